@@ -1,0 +1,54 @@
+// Package render turns an addon's chart or manifests into the objects for one namespace.
+package render
+
+import (
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/pkg/addon"
+)
+
+// Input is everything that a render depends on. Equal inputs give equal output, unless the chart
+// generates something that Generated does not hold yet.
+type Input struct {
+	Definition *addon.Definition `json:"-"`
+	Content    *addon.Content    `json:"-"`
+	Namespace  string
+	// Values and then Variables override the definition's values.
+	Values    map[string]any
+	Variables []addon.Variable
+	// Workloads is applied to every rendered workload.
+	Workloads   Workloads
+	KubeVersion string
+	OpenShift   bool
+	// Generated is the Output.Generated of this cluster's previous render.
+	Generated Generated
+}
+
+// Workloads holds the settings of an AddOnDeploymentConfig that work for any chart.
+type Workloads struct {
+	NodePlacement *addonv1.NodePlacement
+	// Registries are tried in order, and the last one that matches wins.
+	Registries []addonv1.ImageMirror
+	Resources  []addonv1.ContainerResourceRequirements
+	Proxy      addonv1.ProxyConfig
+}
+
+// Generated records the certificates, passwords and other random values that a chart made for
+// one cluster. It is opaque text, stored on the hub, and empty for a chart that makes none.
+type Generated string
+
+// Output is a rendered agent.
+type Output struct {
+	// Objects are in the source's order. A namespaced one has its namespace and a cluster-scoped
+	// one has none. No two have the same ID, and the install Namespace is not among them.
+	Objects []addon.Object
+	// NamespaceLabels are those of the source's own install Namespace.
+	NamespaceLabels map[string]string
+	// Revision differs whenever an object that is not a hook does.
+	Revision  string
+	Generated Generated
+	// Notices are for the fleet's owner: a setting that did not apply, a description that was dropped.
+	Notices []string
+	// Warnings are for the addon's author: what relocation left in doubt, skipped hooks.
+	Warnings []string
+}
