@@ -1,0 +1,32 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on one file or stream.
+const (
+	// MaxSize is the most bytes that it may have.
+	MaxSize = 64 << 20
+	// MaxDepth is how deeply its mappings and lists may nest.
+	MaxDepth = 200
+	// MaxAliasExpansion is the most bytes that its YAML aliases may stand for.
+	MaxAliasExpansion = 4 << 20
+)
+
+// Text returns data as UTF-8 without a byte order mark. UTF-16 is known by its mark.
+func Text(data []byte) ([]byte, error) {
+	if len(data) > MaxSize {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB; split it", MaxSize>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(text) {
+		return nil, errors.New("it is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8")
+	}
+	return text, nil
+}
