@@ -1,0 +1,157 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/ignore"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+var (
+	// settingsFile matches the files that Helm parses as it loads a chart.
+	settingsFile = regexp.MustCompile(`^(charts/[^/]+/)*((Chart|requirements)\.(yaml|lock)|values\.yaml)$`)
+	// textFile matches the other files that must be text.
+	textFile = regexp.MustCompile(`^(charts/[^/]+/)*(values\.schema\.json|(templates|crds)/.*\.(ya?ml|json|tpl))$`)
+)
+
+// Chart loads a chart from a folder or a .tgz.
+func Chart(path string) (*addon.Content, error) {
+	content, err := localChart(path, "")
+	if err != nil {
+		return nil, fmt.Errorf("chart %s: %w", path, err)
+	}
+	return content, nil
+}
+
+func localChart(path, digest string) (*addon.Content, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir() && digest != "":
+		return nil, errors.New("a folder has no digest; remove source.digest or name a .tgz")
+	case info.IsDir():
+		return inFolder(path, ChartFS)
+	}
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkDigest(digest, sha256Of(data)); err != nil {
+		return nil, err
+	}
+	return packedChart(data)
+}
+
+// ChartFS loads the chart whose Chart.yaml is at the root of fsys. To embed a chart, use the
+// all: prefix, or files such as _helpers.tpl are left out.
+func ChartFS(fsys fs.FS) (*addon.Content, error) {
+	rules, err := ignoreRules(fsys)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", ignore.HelmIgnore, err)
+	}
+	spent := &budget{}
+	files, err := folder{fsys: fsys, budget: spent, skip: rules.Ignore}.read(".")
+	if err != nil {
+		return nil, err
+	}
+	return chartOf(files, spent)
+}
+
+func ignoreRules(fsys fs.FS) (*ignore.Rules, error) {
+	var text []byte
+	if info, err := fs.Stat(fsys, ignore.HelmIgnore); err == nil && info.Mode().IsRegular() && info.Size() <= maxBytes {
+		if text, err = fs.ReadFile(fsys, ignore.HelmIgnore); err != nil {
+			return nil, err
+		}
+	}
+	rules, err := ignore.Parse(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	rules.AddDefaults()
+	return rules, nil
+}
+
+func packedChart(data []byte) (*addon.Content, error) {
+	spent := &budget{}
+	files, err := unpack(data, "", spent)
+	if err != nil {
+		return nil, err
+	}
+	return chartOf(files, spent)
+}
+
+func chartOf(files []*archive.BufferedFile, spent *budget) (*addon.Content, error) {
+	files, err := unpackSubcharts(files, spent)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		if err := prepare(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		}
+	}
+	digest := digestOf(files)
+	loaded, err := loader.LoadFiles(files)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkInstallable(loaded); err != nil {
+		return nil, err
+	}
+	sortSubcharts(loaded)
+	return &addon.Content{Chart: loaded, Digest: digest}, nil
+}
+
+// prepare turns a file into UTF-8, and holds what Helm is about to parse to the limits on documents.
+func prepare(file *archive.BufferedFile) (err error) {
+	settings := settingsFile.MatchString(file.Name)
+	if !settings && !textFile.MatchString(file.Name) {
+		// Helm does this to every file, and .Files.Get must give what it gives there.
+		file.Data = bytes.TrimPrefix(file.Data, []byte("\ufeff"))
+		return nil
+	}
+	if file.Data, err = manifest.Text(file.Data); err == nil && settings {
+		_, err = manifest.Documents(file.Data)
+	}
+	return err
+}
+
+// checkInstallable refuses what helm install does. A chart without its subcharts would render,
+// and deliver half an agent.
+func checkInstallable(c *chart.Chart) error {
+	if c.Metadata.Type == "library" {
+		return errors.New("it is a library chart, which installs nothing; name a chart that uses it")
+	}
+	for _, wanted := range c.Metadata.Dependencies {
+		if !slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == wanted.Name }) {
+			return fmt.Errorf("its dependency %s is not in charts/; run helm dependency build", wanted.Name)
+		}
+	}
+	return nil
+}
+
+// sortSubcharts undoes the random order in which Helm adds them, which would reorder the agent's
+// objects on every restart.
+func sortSubcharts(c *chart.Chart) {
+	subcharts := slices.SortedFunc(slices.Values(c.Dependencies()), func(a, b *chart.Chart) int {
+		return strings.Compare(a.Name()+" "+a.Metadata.Version, b.Name()+" "+b.Metadata.Version)
+	})
+	c.SetDependencies(subcharts...)
+	for _, sub := range subcharts {
+		sortSubcharts(sub)
+	}
+}
