@@ -1,0 +1,172 @@
+package relocate
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// editor rewrites one object in place.
+type editor struct {
+	*inventory
+	holder *member
+	// trail leads from the object to the value in hand.
+	trail []step
+	// embedded counts the documents within strings that the trail passes through.
+	embedded int
+	warnings []Warning
+}
+
+// step is a key of a mapping, or an index of a list when in is nil.
+type step struct {
+	in    fields
+	key   string
+	index int
+}
+
+func (e *editor) object(obj *unstructured.Unstructured) {
+	// The object's own namespace is no reference, so the walk must not meet it.
+	unstructured.RemoveNestedField(obj.Object, "metadata", "namespace")
+	e.mapping(searchable(obj))
+	if e.holder.dest != "" {
+		if obj.Object["metadata"] == nil {
+			obj.Object["metadata"] = fields{}
+		}
+		obj.SetNamespace(e.holder.dest)
+	}
+	if e.holder.doubt != "" {
+		e.warnAt("metadata.namespace", e.holder.doubt)
+	}
+	switch id := e.holder.id; {
+	case id.Group == "" && id.Kind == "Namespace" && id.Name == e.From && e.From != "":
+		e.renameNamespace(obj)
+	case id.Kind == "RoleBinding":
+		e.qualifySubjects(obj)
+	default:
+		e.checkNeeds()
+	}
+}
+
+func (e *editor) renameNamespace(obj *unstructured.Unstructured) {
+	if slices.ContainsFunc(e.byName[e.To], func(m *member) bool { return m.id.GroupKind() == e.holder.id.GroupKind() }) {
+		e.warnAt("metadata.name", fmt.Sprintf("not renamed, because the set also has the Namespace %s; remove the one that is not needed", e.To))
+		return
+	}
+	obj.SetName(e.To)
+	if labels := mappingAt(obj.Object, "metadata", "labels"); labels[nameLabel] == e.From {
+		labels[nameLabel] = e.To
+	}
+}
+
+// qualifySubjects names the namespace of a subject that relied on being beside its RoleBinding.
+func (e *editor) qualifySubjects(binding *unstructured.Unstructured) {
+	for subject := range itemsAt[fields](binding.Object, "subjects") {
+		if subject["kind"] != "ServiceAccount" || textAt(subject, "namespace") != "" {
+			continue
+		}
+		if account := e.find("ServiceAccount", e.holder.id.Namespace, textAt(subject, "name")); account != nil && account.dest != e.holder.dest {
+			subject["namespace"] = account.dest
+		}
+	}
+}
+
+// checkNeeds reports the references that cannot follow a pinned object, having no namespace.
+func (e *editor) checkNeeds() {
+	if len(e.vacated) == 0 {
+		return
+	}
+	for _, n := range podNeeds(e.holder.source) {
+		if m := e.find(n.kind, e.holder.id.Namespace, n.name); m != nil && m.source != nil && m.dest != e.holder.dest {
+			e.warnAt("spec", fmt.Sprintf("its Pods need the %s %s, which is in %s; copy that to %s, or pin both", n.kind, n.name, m.dest, e.holder.dest))
+		}
+	}
+}
+
+func (e *editor) mapping(in fields) {
+	// Rules read a value's siblings, so a change must wait or the result would depend on map order.
+	var changed map[string]string
+	for key, value := range in {
+		e.trail = append(e.trail, step{in: in, key: key})
+		if text, ok := e.value(value); ok {
+			if changed == nil {
+				changed = map[string]string{}
+			}
+			changed[key] = text
+		}
+		e.trail = e.trail[:len(e.trail)-1]
+	}
+	for key, text := range changed {
+		in[key] = text
+	}
+}
+
+// value edits a mapping or a list in place, and returns the replacement of a string.
+func (e *editor) value(value any) (replacement string, changed bool) {
+	switch value := value.(type) {
+	case fields:
+		e.mapping(value)
+	case []any:
+		// Backwards, because of two equal entries the chart's own usually comes last.
+		for i, item := range slices.Backward(value) {
+			e.trail = append(e.trail, step{index: i})
+			if text, ok := e.value(item); ok {
+				value[i] = text
+			}
+			e.trail = e.trail[:len(e.trail)-1]
+		}
+	case string:
+		replacement = e.scalar(value)
+		return replacement, replacement != value
+	}
+	return "", false
+}
+
+// above returns the nth key above the value in hand, from 0, with the mapping that has it.
+func (e *editor) above(n int) step {
+	for _, s := range slices.Backward(e.trail) {
+		if s.in == nil {
+			continue
+		}
+		if n--; n < 0 {
+			return s
+		}
+	}
+	return step{}
+}
+
+// list returns the list that holds the value in hand, if one does, and the value's index.
+func (e *editor) list() ([]any, int) {
+	if n := len(e.trail); n >= 2 && e.trail[n-1].in == nil && e.trail[n-2].in != nil {
+		return listAt(e.trail[n-2].in, e.trail[n-2].key), e.trail[n-1].index
+	}
+	return nil, 0
+}
+
+func (e *editor) under(key string) bool {
+	return slices.ContainsFunc(e.trail, func(s step) bool { return s.key == key })
+}
+
+var plainKey = regexp.MustCompile(`^[\w-]+$`)
+
+func (e *editor) warn(format string, args ...any) {
+	var path strings.Builder
+	for _, s := range e.trail {
+		switch {
+		case s.in == nil:
+			path.WriteString("[" + strconv.Itoa(s.index) + "]")
+		case plainKey.MatchString(s.key):
+			path.WriteString("." + s.key)
+		default:
+			path.WriteString("[" + strconv.Quote(s.key) + "]")
+		}
+	}
+	e.warnAt(strings.TrimPrefix(path.String(), "."), fmt.Sprintf(format, args...))
+}
+
+func (e *editor) warnAt(path, message string) {
+	e.warnings = append(e.warnings, Warning{Path: path, Message: message})
+}

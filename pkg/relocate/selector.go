@@ -1,0 +1,80 @@
+package relocate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// inSelector reports whether the string in hand is a value of a label selector, or a name in a
+// monitor's namespace selector.
+func (e *editor) inSelector() bool {
+	at, parent := e.above(0), e.above(1)
+	return parent.key == "matchLabels" || parent.key == "matchExpressions" || at.key == "matchNames" && parent.key == "namespaceSelector"
+}
+
+func (e *editor) selectorValue(text string) string {
+	if text != e.From || !e.selectsByName() {
+		return text
+	}
+	peers := e.listPeers()
+	if shared(text) && !slices.Contains(peers, e.To) {
+		if e.selectsClusterPods() {
+			return text
+		}
+		// Taking kube-system off a webhook's exemptions can stop a cluster from starting.
+		if e.above(0).in["operator"] == "NotIn" && e.knowsTo(e.holder) {
+			return e.leaveShared()
+		}
+	}
+	return e.bare(text, "", peers)
+}
+
+// selectsByName reports whether the label that is being matched holds a namespace's name.
+func (e *editor) selectsByName() bool {
+	at := e.above(0)
+	label := at.key
+	switch {
+	case at.key == "matchNames":
+		return true
+	case e.above(1).key == "matchExpressions" && at.key == "values":
+		label = textAt(at.in, "key")
+	case e.above(1).key == "matchExpressions":
+		return false
+	}
+	if strings.HasSuffix(label, nameLabel) || strings.HasSuffix(label, "io.kubernetes.pod.namespace") {
+		return true
+	}
+	// Before Kubernetes 1.21 the name was put in a label by hand. One that the set's own
+	// Namespace carries keeps its value, and so must the selector.
+	return (label == "name" || label == "namespace") && strings.HasSuffix(strings.ToLower(e.above(2).key), "namespaceselector") &&
+		!slices.ContainsFunc(slices.Concat(e.byName[e.From], e.byName[e.To]), func(m *member) bool {
+			return m.id.Kind == "Namespace" && textAt(m.source.Object, "metadata", "labels", label) == e.From
+		})
+}
+
+// selectsClusterPods reports whether a NetworkPolicy's peer or a monitor looks in a shared
+// namespace for something that is not the set's, such as the cluster's DNS.
+func (e *editor) selectsClusterPods() bool {
+	for _, s := range e.trail {
+		switch s.key {
+		case "to", "toEndpoints":
+			if opensDNS(s.in) {
+				return true
+			}
+		case "namespaceSelector":
+			for _, key := range []string{"podSelector", "selector"} {
+				if labels := mappingAt(s.in, key, "matchLabels"); len(labels) > 0 && !e.selectsOwn(labels) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func opensDNS(rule fields) bool {
+	found := false
+	visit("", rule, func(key string, value any) { found = found || key == "port" && fmt.Sprint(value) == "53" })
+	return found
+}
