@@ -1,0 +1,143 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"sort"
+	"text/template"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// release is a private copy of a chart with its values, good for one run of Helm's engine.
+type release struct {
+	chart *chart.Chart
+	scope common.Values
+}
+
+// newRelease does what `helm install` does before it renders.
+func newRelease(in Input, settings []setting) (release, error) {
+	c := copyChart(in.Content.Chart)
+	caps, err := capabilities(in)
+	if err != nil {
+		return release{}, err
+	}
+	if err := installable(c, caps); err != nil {
+		return release{}, err
+	}
+	values, err := overrides(in)
+	if err != nil {
+		return release{}, err
+	}
+	for _, s := range settings {
+		s.writeTo(values)
+	}
+	if err := chartutil.ProcessDependencies(c, values); err != nil {
+		return release{}, fmt.Errorf("subcharts of %s: %w", c.Name(), err)
+	}
+	options := common.ReleaseOptions{Name: in.Definition.Name, Namespace: in.Namespace, Revision: 1, IsInstall: true}
+	// Helm's own schema validation would fetch any URL, and read any file, that a schema names.
+	const skipSchema = true
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(c, values, options, caps, skipSchema)
+	if err != nil {
+		return release{}, fmt.Errorf("values of chart %s: %w", c.Name(), err)
+	}
+	return release{chart: c, scope: scope}, nil
+}
+
+func installable(c *chart.Chart, caps *common.Capabilities) error {
+	needs, has := c.Metadata.KubeVersion, caps.KubeVersion.String()
+	if needs != "" && !chartutil.IsCompatibleRange(needs, has) {
+		return fmt.Errorf("chart %s needs Kubernetes %s and the cluster runs %s: upgrade the cluster or use another version of the chart",
+			c.Name(), needs, has)
+	}
+	for _, dependency := range c.Metadata.Dependencies {
+		if !slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == dependency.Name }) {
+			return fmt.Errorf("chart %s depends on %s, which is not in its charts/ folder: run `helm dependency build`",
+				c.Name(), dependency.Name)
+		}
+	}
+	return nil
+}
+
+// copyChart copies all that Helm writes to while it enables, renames and imports from subcharts.
+func copyChart(original *chart.Chart) *chart.Chart {
+	c, metadata := *original, *original.Metadata
+	c.Metadata = &metadata
+	metadata.Dependencies = slices.Clone(metadata.Dependencies)
+	for i, dependency := range metadata.Dependencies {
+		metadata.Dependencies[i] = new(*dependency)
+	}
+	c.SetDependencies()
+	for _, sub := range original.Dependencies() {
+		c.AddDependency(copyChart(sub))
+	}
+	return &c
+}
+
+func eachChart(c *chart.Chart, visit func(*chart.Chart)) {
+	visit(c)
+	for _, sub := range c.Dependencies() {
+		eachChart(sub, visit)
+	}
+}
+
+// objects renders the release: the files of crds/ and then the templates, by file name.
+func (r release) objects(funcs template.FuncMap) ([]*unstructured.Unstructured, error) {
+	eachChart(r.chart, markFiles)
+	texts, err := engine.Engine{CustomTemplateFuncs: funcs}.Render(r.chart, r.scope)
+	if err != nil {
+		return nil, err
+	}
+	var objs []*unstructured.Unstructured
+	for _, crd := range r.chart.CRDObjects() {
+		decoded, err := manifest.Decode(crd.File.Data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", crd.Filename, err)
+		}
+		objs = append(objs, decoded...)
+	}
+	for _, file := range slices.Sorted(maps.Keys(texts)) {
+		if path.Base(file) == "NOTES.txt" {
+			continue
+		}
+		decoded, err := decodeTemplate(texts[file])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		objs = append(objs, decoded...)
+	}
+	return objs, nil
+}
+
+// decodeTemplate splits as Helm does, because charts rely on its leniency: a template that trims
+// the line break after --- is not valid YAML.
+func decodeTemplate(text string) ([]*unstructured.Unstructured, error) {
+	documents := releaseutil.SplitManifests(text)
+	order := slices.Collect(maps.Keys(documents))
+	sort.Sort(releaseutil.BySplitManifestsOrder(order))
+	var objs []*unstructured.Unstructured
+	for _, key := range order {
+		decoded, err := manifest.Decode([]byte(documents[key]))
+		if err != nil {
+			return nil, err
+		}
+		objs = append(objs, decoded...)
+	}
+	return objs, nil
+}
+
+func (r release) values() map[string]any {
+	values, _ := r.scope["Values"].(common.Values)
+	return values
+}

@@ -1,0 +1,46 @@
+package render
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// mapAt returns the live map at the path, or nil.
+func mapAt(node map[string]any, path ...string) map[string]any {
+	for _, key := range path {
+		node, _ = node[key].(map[string]any)
+	}
+	return node
+}
+
+// mapsAt returns the live maps of the list under the key.
+func mapsAt(node map[string]any, key string) []map[string]any {
+	list, _ := node[key].([]any)
+	var found []map[string]any
+	for _, item := range list {
+		if item, ok := item.(map[string]any); ok {
+			found = append(found, item)
+		}
+	}
+	return found
+}
+
+func textAt(node map[string]any, key string) string {
+	text, _ := node[key].(string)
+	return text
+}
+
+func appendAt(node map[string]any, key string, item map[string]any) {
+	list, _ := node[key].([]any)
+	node[key] = append(list, item)
+}
+
+// digest returns a short hash of the value's JSON.
+func digest(value any) (string, error) {
+	hash := sha256.New()
+	if err := json.NewEncoder(hash).Encode(value); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:10]), nil
+}

@@ -1,0 +1,45 @@
+package render
+
+import (
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/relocate"
+)
+
+// relocate puts the objects into the install namespace, with the references that name another.
+func (r *run) relocate(objs []*unstructured.Unstructured) []*unstructured.Unstructured {
+	r.report.WrittenFor = writtenFor(r.in, objs)
+	options := relocate.Options{From: r.report.WrittenFor, To: r.in.Namespace, Pinned: pinnedBy(r.in.Definition.Objects)}
+	result := relocate.Relocate(objs, options)
+	r.report.Doubts = result.Warnings
+	if options.From != "" && options.From != options.To {
+		// Filling in an absent namespace is no relocation, so compare with a pass that does only that.
+		options.From = ""
+		for i, placed := range relocate.Relocate(objs, options).Objects {
+			if !reflect.DeepEqual(placed.Object, result.Objects[i].Object) {
+				r.report.Relocated = append(r.report.Relocated, manifest.IDOf(result.Objects[i]))
+			}
+		}
+	}
+	return result.Objects
+}
+
+func writtenFor(in Input, objs []*unstructured.Unstructured) string {
+	if declared := in.Definition.Namespace.WrittenFor; declared != "" {
+		return declared
+	}
+	var namespace string
+	var found bool
+	if in.Content.Chart != nil {
+		namespace, found = relocate.InferStale(objs, in.Namespace)
+	} else {
+		namespace, found = relocate.Infer(objs)
+	}
+	if !found {
+		return ""
+	}
+	return namespace
+}

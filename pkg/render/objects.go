@@ -1,0 +1,92 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validation/path"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// validateObject refuses what the managed cluster could not even decode. Of a custom kind it knows only the metadata.
+func validateObject(obj *unstructured.Unstructured) error {
+	id := manifest.IDOf(obj)
+	typed, err := builtIn().New(obj.GroupVersionKind())
+	if err != nil {
+		typed = &metav1.PartialObjectMetadata{}
+	}
+	text, err := json.Marshal(obj.Object)
+	if err == nil {
+		err = utiljson.Unmarshal(text, typed)
+	}
+	if err != nil {
+		return fmt.Errorf("%s has a field of the wrong type: %w", id, err)
+	}
+	if id.Name == "" {
+		return fmt.Errorf("a %s has no metadata.name, which a ManifestWork needs: give it one", id.Kind)
+	}
+	if problems := path.IsValidPathSegmentName(id.Name); len(problems) > 0 {
+		return fmt.Errorf("%s: its name %s", id, problems[0])
+	}
+	var problems []string
+	for _, problem := range metav1validation.ValidateLabels(obj.GetLabels(), field.NewPath("metadata", "labels")) {
+		problems = append(problems, problem.Error())
+	}
+	if len(problems) > 0 {
+		return fmt.Errorf("%s: %s", id, slices.Min(problems))
+	}
+	return nil
+}
+
+// withoutDuplicates keeps the first of equal objects, such as a CRD that two subcharts ship.
+func withoutDuplicates(objs []addon.Object) ([]addon.Object, error) {
+	seen := map[manifest.ID]addon.Object{}
+	var unique []addon.Object
+	for _, obj := range objs {
+		id := manifest.IDOf(obj.Unstructured)
+		first, repeated := seen[id]
+		if !repeated {
+			seen[id] = obj
+			unique = append(unique, obj)
+		} else if !reflect.DeepEqual(first.Object, obj.Object) {
+			return nil, fmt.Errorf("%s appears twice with different content: remove or rename one", id)
+		}
+	}
+	return unique, nil
+}
+
+// takeNamespace removes the install Namespace, which the guard owns, and returns its labels.
+func takeNamespace(objs []*unstructured.Unstructured, namespace string) ([]*unstructured.Unstructured, map[string]string) {
+	var labels map[string]string
+	objs = slices.DeleteFunc(objs, func(obj *unstructured.Unstructured) bool {
+		if manifest.IDOf(obj) != (manifest.ID{Kind: "Namespace", Name: namespace}) {
+			return false
+		}
+		for key, value := range obj.GetLabels() {
+			if labels == nil {
+				labels = map[string]string{}
+			}
+			labels[key] = value
+		}
+		return true
+	})
+	// The API server sets this one itself.
+	delete(labels, "kubernetes.io/metadata.name")
+	return objs, labels
+}
+
+func asksToBeKept(obj *unstructured.Unstructured) bool {
+	annotations := mapAt(obj.Object, "metadata", "annotations")
+	_, orphan := annotations["addon.open-cluster-management.io/deletion-orphan"]
+	return orphan || strings.EqualFold(strings.TrimSpace(textAt(annotations, "helm.sh/resource-policy")), "keep")
+}

@@ -1,0 +1,160 @@
+package render
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// A template pastes text into YAML, so only a render can tell what a value does. The probe renders
+// again with a letter standing in for each character that YAML could act on, and compares.
+
+// yamlSyntax matches what has a meaning somewhere in a line of YAML.
+var yamlSyntax = regexp.MustCompile("[][{},#&*!|>\\\\]|[-?:]( |$)|^[-?:%@`.<= ]| $")
+
+// standIns starts a block of letters that have no case, and that no template function escapes.
+const standIns = '\uA000'
+
+func mask(text string) string {
+	return strings.Map(func(r rune) rune { return standIns + r }, text)
+}
+
+func unmask(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= standIns && r < standIns+0x80 {
+			return r - standIns
+		}
+		return r
+	}, text)
+}
+
+// probe is the comparison for one variable.
+type probe struct {
+	// strict is false for text such as "true", which YAML can retype but which cannot add structure.
+	// A chart may well branch on such a value.
+	strict bool
+	// retypable is true when a number or boolean may stand where the text was written.
+	retypable bool
+}
+
+// verifyText returns an error unless the variable's text arrived in objs as text.
+func verifyText(in Input, settings []setting, i int, objs []*unstructured.Unstructured, answers record) error {
+	s := settings[i]
+	text, _ := s.typed.(string)
+	p := probe{strict: yamlSyntax.MatchString(text)}
+	masked := slices.Clone(settings)
+	switch {
+	case p.strict:
+		masked[i].typed = yamlSyntax.ReplaceAllStringFunc(text, mask)
+	case text != "" && yamlType(text) != reflect.TypeFor[string]():
+		masked[i].typed = mask(text[:1]) + text[1:]
+	default:
+		return nil
+	}
+	plain, err := renderMasked(in, masked, answers)
+	if p.strict && (err != nil || len(plain) != len(objs)) {
+		return misread(s, "its objects")
+	}
+	for j, obj := range objs {
+		k := j
+		if !p.strict {
+			k = slices.IndexFunc(plain, func(other *unstructured.Unstructured) bool { return sameID(other, obj) })
+		}
+		// A built-in kind is decoded later, which refuses a number in a string field. For another kind,
+		// the only evidence is that the chart's own text turns into the same type.
+		p.retypable = builtIn().Recognizes(obj.GroupVersionKind()) || yamlType(fmt.Sprint(s.replaced)) == yamlType(text)
+		if k >= 0 && !p.same(plain[k].Object, obj.Object) {
+			return misread(s, manifest.IDOf(obj).String())
+		}
+	}
+	return nil
+}
+
+func misread(s setting, where string) error {
+	return variableError{name: s.Name, cause: fmt.Errorf(
+		"YAML would not read this value as plain text where the chart writes %s into %s: change the value, or quote it in the chart", s.Path, where)}
+}
+
+func sameID(masked, actual *unstructured.Unstructured) bool {
+	return unmask(manifest.IDOf(masked).String()) == manifest.IDOf(actual).String()
+}
+
+func yamlType(text string) reflect.Type {
+	var value any
+	if yaml.Unmarshal([]byte(text), &value) != nil {
+		return nil
+	}
+	return reflect.TypeOf(value)
+}
+
+func renderMasked(in Input, settings []setting, answers record) ([]*unstructured.Unstructured, error) {
+	r, err := newRelease(in, settings)
+	if err != nil {
+		return nil, err
+	}
+	funcs := newRecorder(answers).funcs()
+	// A chart that splits a value at its commas means them to make a list.
+	funcs["splitList"] = func(separator, text string) []string {
+		return strings.Split(strings.ReplaceAll(text, mask(separator), separator), separator)
+	}
+	return r.objects(funcs)
+}
+
+func (p probe) same(masked, actual any) bool {
+	switch masked := masked.(type) {
+	case map[string]any:
+		if actual, ok := actual.(map[string]any); ok {
+			return p.sameMap(masked, actual)
+		}
+	case []any:
+		if actual, ok := actual.([]any); ok && len(actual) == len(masked) {
+			return slices.EqualFunc(masked, actual, p.same)
+		}
+	case string:
+		return p.sameText(masked, actual)
+	default:
+		return !p.strict || isScalar(actual)
+	}
+	return !p.strict
+}
+
+func (p probe) sameMap(masked, actual map[string]any) bool {
+	if p.strict && len(masked) != len(actual) {
+		return false
+	}
+	for key := range masked {
+		value, found := actual[unmask(key)]
+		if !found && (p.strict || unmask(key) != key) || found && !p.same(masked[key], value) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p probe) sameText(masked string, actual any) bool {
+	want := unmask(masked)
+	text, isText := actual.(string)
+	switch {
+	case want == masked:
+		// The value is not here, or only as a checksum or in base64.
+		return isText || !p.strict
+	case isText:
+		return unmask(text) == want || !p.strict
+	}
+	return p.retypable && actual != nil && isScalar(actual) && fmt.Sprint(actual) == want
+}
+
+func isScalar(value any) bool {
+	switch value.(type) {
+	case map[string]any, []any:
+		return false
+	}
+	return true
+}

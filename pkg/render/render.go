@@ -1,0 +1,144 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// Render returns the agent's objects for one namespace. It modifies nothing in its input, and is
+// safe for concurrent use.
+func Render(in Input) (Output, error) {
+	out, _, err := Inspect(in)
+	return out, err
+}
+
+// Inspect is Render, with a report of what happened on the way.
+func Inspect(in Input) (Output, Report, error) {
+	out, report, err := render(in)
+	if err != nil {
+		return Output{}, Report{}, blame(in, err)
+	}
+	return out, report, nil
+}
+
+// run is one render in progress.
+type run struct {
+	in     Input
+	out    Output
+	report Report
+}
+
+func render(in Input) (Output, Report, error) {
+	if problems := validation.IsDNS1123Label(in.Namespace); len(problems) > 0 {
+		return Output{}, Report{}, fmt.Errorf("%q is not a namespace's name: %s", in.Namespace, problems[0])
+	}
+	if err := in.Workloads.Validate(); err != nil {
+		return Output{}, Report{}, err
+	}
+	r := run{in: in}
+	objs, err := r.source()
+	if err != nil {
+		return Output{}, Report{}, err
+	}
+	if objs, err = r.adapt(objs); err != nil {
+		return Output{}, Report{}, err
+	}
+	if err := r.finish(objs); err != nil {
+		return Output{}, Report{}, err
+	}
+	r.out.Warnings = r.report.warnings()
+	return r.out, r.report, nil
+}
+
+// source returns the objects as their author wrote them. They may be shared until relocation copies them.
+func (r *run) source() ([]*unstructured.Unstructured, error) {
+	if r.in.Content.Chart != nil {
+		return r.chartObjects()
+	}
+	for _, variable := range r.in.Variables {
+		r.out.Notices = append(r.out.Notices, fmt.Sprintf("Variable %s is not applied: plain manifests have no values.", variable.Name))
+	}
+	return slices.Clone(r.in.Content.Manifests), nil
+}
+
+func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
+	previous, err := r.in.Generated.decode()
+	if err != nil {
+		return nil, fmt.Errorf("the record of generated secrets cannot be read (%w): restore it, or remove it to have them all made again", err)
+	}
+	settings, err := bindVariables(r.in)
+	if err != nil {
+		return nil, err
+	}
+	rel, err := newRelease(r.in, settings)
+	if err != nil {
+		return nil, err
+	}
+	if r.report.UnfollowedRefs, err = validateValues(rel.chart, rel.values()); err != nil {
+		return nil, err
+	}
+	calls := newRecorder(previous)
+	objs, err := rel.objects(calls.funcs())
+	if err != nil {
+		return nil, err
+	}
+	for i := range settings {
+		if err := verifyText(r.in, settings, i, objs, calls.used); err != nil {
+			return nil, err
+		}
+	}
+	r.out.Generated, err = calls.used.encode()
+	return objs, err
+}
+
+// adapt fits the objects to the namespace and to the cluster's settings.
+func (r *run) adapt(objs []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+	objs, r.report.SkippedHooks = skipHooks(objs)
+	for _, obj := range objs {
+		if err := validateObject(obj); err != nil {
+			return nil, err
+		}
+	}
+	objs, r.out.NamespaceLabels = takeNamespace(r.relocate(objs), r.in.Namespace)
+	if len(objs) == 0 {
+		// Delivering nothing would uninstall the agent.
+		return nil, errors.New("the source renders no object to install: check the values that enable its parts")
+	}
+	r.report.UnusedRules = unusedRules(r.in.Definition.Objects, objs)
+	objs, notices, err := configureWorkloads(r.in, withCopies(r.in.Definition.Objects, objs))
+	r.out.Notices = append(r.out.Notices, notices...)
+	return objs, err
+}
+
+// finish makes the objects ready for delivery.
+func (r *run) finish(objs []*unstructured.Unstructured) (err error) {
+	treated := make([]addon.Object, len(objs))
+	for i, obj := range objs {
+		treated[i] = treat(r.in.Definition.Objects, obj)
+		forced, err := fit(treated[i], r.in.Definition.DropCRDDescriptions)
+		if err != nil {
+			return err
+		}
+		if forced {
+			id := manifest.IDOf(obj)
+			r.report.Trimmed = append(r.report.Trimmed, id)
+			r.out.Notices = append(r.out.Notices, fmt.Sprintf("%s is installed without descriptions: with them it does not fit in a ManifestWork.", id))
+		}
+	}
+	lasting := slices.DeleteFunc(slices.Clone(treated), func(obj addon.Object) bool { return obj.Once })
+	if r.out.Revision, err = digest(lasting); err != nil {
+		return err
+	}
+	if err := nameHooks(treated, r.out.Revision); err != nil {
+		return err
+	}
+	r.out.Objects, err = withoutDuplicates(treated)
+	return err
+}

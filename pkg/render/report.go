@@ -1,0 +1,40 @@
+package render
+
+import (
+	"fmt"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/relocate"
+)
+
+// Report tells an addon's author what a render did to the source.
+type Report struct {
+	// WrittenFor is the namespace that the source hard-codes, as declared or inferred. It may be empty.
+	WrittenFor string
+	// Relocated are the objects in which references to WrittenFor were changed.
+	Relocated []manifest.ID
+	// Doubts are the mentions of WrittenFor that were left as they are.
+	Doubts       []relocate.Warning
+	SkippedHooks []SkippedHook
+	// UnfollowedRefs are the other documents that a values schema refers to.
+	UnfollowedRefs []string
+	// Trimmed are the CRDs that fit only without their descriptions.
+	Trimmed []manifest.ID
+	// UnusedRules are those of the definition's rules that match no object.
+	UnusedRules []addon.Rule
+}
+
+func (r Report) warnings() []string {
+	var warnings []string
+	for _, doubt := range r.Doubts {
+		warnings = append(warnings, doubt.String())
+	}
+	for _, hook := range r.SkippedHooks {
+		warnings = append(warnings, fmt.Sprintf("%s is left out: it is a %s hook.", hook.Object, hook.Events))
+	}
+	for _, ref := range r.UnfollowedRefs {
+		warnings = append(warnings, fmt.Sprintf("The values schema refers to %s, which is not fetched, so those values are not checked.", ref))
+	}
+	return warnings
+}
