@@ -40,11 +40,15 @@ type Definition struct {
 // Source says where the objects come from. Exactly one of Chart and Manifests is set.
 type Source struct {
 	// Chart is a folder, a .tgz, an oci:// reference, or a name in Repository.
-	Chart      string `json:"chart,omitempty"`
+	Chart string `json:"chart,omitempty"`
+	// Repository is the URL of a Helm repository.
 	Repository string `json:"repository,omitempty"`
-	Version    string `json:"version,omitempty"`
-	Digest     string `json:"digest,omitempty"`
-	Manifests  string `json:"manifests,omitempty"`
+	// Version is that of a remote chart, or a range of versions.
+	Version string `json:"version,omitempty"`
+	// Digest is the SHA-256 of the chart's archive, or of its OCI manifest.
+	Digest string `json:"digest,omitempty"`
+	// Manifests is a folder of .yaml, .yml and .json files.
+	Manifests string `json:"manifests,omitempty"`
 }
 
 // Namespaces says where the agent may run.
@@ -90,10 +94,15 @@ type Rule struct {
 	Kind  string `json:"kind"`
 	Name  string `json:"name,omitempty"`
 
-	PinTo       string   `json:"pinTo,omitempty"`
-	CopyTo      []string `json:"copyTo,omitempty"`
-	Keep        bool     `json:"keep,omitempty"`
-	Optional    bool     `json:"optional,omitempty"`
+	// PinTo is the object's namespace, wherever the agent runs.
+	PinTo string `json:"pinTo,omitempty"`
+	// CopyTo are namespaces that get a copy as well.
+	CopyTo []string `json:"copyTo,omitempty"`
+	// Keep leaves the object behind on uninstall.
+	Keep bool `json:"keep,omitempty"`
+	// Optional marks a kind that a cluster may not have.
+	Optional bool `json:"optional,omitempty"`
+	// AgentWrites are the JSONPaths of fields that the agent writes itself.
 	AgentWrites []string `json:"agentWrites,omitempty"`
 }
 

@@ -1,0 +1,131 @@
+package addon
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// Schema is the JSON Schema of a definition file, for editors and other tools.
+//
+//go:embed definition.schema.json
+var Schema string
+
+const (
+	maxDefinitionSize = 1 << 20
+	maxProblems       = 20
+)
+
+// Parse reads and validates a definition, in YAML or JSON. It fills in no defaults.
+// Its error has one line for each problem, and the caller adds the file.
+func Parse(data []byte) (Definition, error) {
+	doc, err := onlyDocument(data)
+	if err != nil {
+		return Definition{}, err
+	}
+	// The keys of some other file would all be unknown, which hides the one thing that is wrong.
+	found := checkType(doc.Value)
+	if len(found) == 0 {
+		found.checkShape(doc.Value, reflect.TypeFor[Definition](), nil)
+	}
+	if len(found) > 0 {
+		return Definition{}, found.errorIn(doc)
+	}
+	var definition Definition
+	if data, err = json.Marshal(doc.Value); err != nil {
+		return Definition{}, err
+	}
+	if err := json.Unmarshal(data, &definition); err != nil {
+		return Definition{}, err
+	}
+	if found := definition.validate(); len(found) > 0 {
+		return Definition{}, found.errorIn(doc)
+	}
+	return definition, nil
+}
+
+func onlyDocument(data []byte) (manifest.Document, error) {
+	if len(data) > maxDefinitionSize {
+		return manifest.Document{}, fmt.Errorf("it is larger than the limit of %d MiB for a definition", maxDefinitionSize>>20)
+	}
+	docs, err := manifest.Documents(data)
+	switch {
+	case err != nil:
+		return manifest.Document{}, err
+	case len(docs) == 0:
+		return manifest.Document{}, errors.New("it is empty; a definition needs apiVersion, kind, name and source")
+	case len(docs) > 1:
+		return manifest.Document{}, fmt.Errorf("line %d: a second document starts here; put each definition in a file of its own, "+
+			"and manifests in a folder", docs[1].Line())
+	}
+	return docs[0], docs[0].RepeatedKey()
+}
+
+func checkType(value any) problems {
+	var found problems
+	fields, _ := value.(map[string]any)
+	if kind, ok := fields["kind"].(string); ok && kind != Kind {
+		found.add(at("kind"), "is %q, not %s; name a definition file, a chart or a folder of manifests", kind, Kind)
+	} else if version, ok := fields["apiVersion"].(string); ok && version != APIVersion {
+		found.add(at("apiVersion"), "is %q, and this version of Berth reads %s", version, APIVersion)
+	}
+	return found
+}
+
+// location is a path of keys and list indexes.
+type location []any
+
+func at(steps ...any) location { return steps }
+
+func (l location) and(steps ...any) location { return slices.Concat(l, steps) }
+
+func (l location) String() string {
+	var text strings.Builder
+	for _, step := range l {
+		if index, ok := step.(int); ok {
+			text.WriteString("[" + strconv.Itoa(index) + "]")
+		} else {
+			text.WriteString("." + fmt.Sprint(step))
+		}
+	}
+	return cmp.Or(strings.TrimPrefix(text.String(), "."), "the definition")
+}
+
+type problem struct {
+	where   location
+	message string
+	line    int
+}
+
+type problems []problem
+
+// add records a problem. Its message continues a sentence that starts with the field.
+func (p *problems) add(where location, format string, args ...any) {
+	if len(*p) < maxProblems {
+		*p = append(*p, problem{where: where, message: fmt.Sprintf(format, args...)})
+	}
+}
+
+func (p problems) errorIn(doc manifest.Document) error {
+	for i, found := range p {
+		path := make([]string, len(found.where))
+		for j, step := range found.where {
+			path[j] = fmt.Sprint(step)
+		}
+		p[i].line = doc.Line(path...)
+	}
+	slices.SortStableFunc(p, func(a, b problem) int { return a.line - b.line })
+	errs := make([]error, len(p))
+	for i, found := range p {
+		errs[i] = fmt.Errorf("line %d: %s %s", found.line, found.where, found.message)
+	}
+	return errors.Join(errs...)
+}
