@@ -1,0 +1,102 @@
+package source
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v4/pkg/registry"
+
+	"github.com/berth-addon/berth/pkg/addon"
+)
+
+// fetchFromRegistry returns the archive of a chart in an OCI registry.
+func fetchFromRegistry(ctx context.Context, source addon.Source) ([]byte, error) {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	defer transport.CloseIdleConnections()
+	client, err := registry.NewClient(
+		registry.ClientOptCredentialsFile(helmFile("HELM_REGISTRY_CONFIG", registry.CredentialsFileBasename)),
+		registry.ClientOptEnableCache(true),
+		registry.ClientOptHTTPClient(&http.Client{Transport: registryTransport{ctx: ctx, next: transport}}),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("read Helm's registry credentials: %w", err)
+	}
+	reference, err := withVersion(client, strings.TrimPrefix(source.Chart, "oci://"), source.Version)
+	if err != nil {
+		return nil, err
+	}
+	pulled, err := client.Pull(reference)
+	if err != nil {
+		return nil, unreachable(err)
+	}
+	// Given both a tag and a digest, Helm's client fetches the tag and ignores the digest.
+	if _, digest, ok := strings.Cut(reference, "@"); ok {
+		if err := checkDigest(digest, pulled.Manifest.Digest); err != nil {
+			return nil, err
+		}
+	}
+	return pulled.Chart.Data, checkDigest(source.Digest, pulled.Manifest.Digest, sha256Of(pulled.Chart.Data))
+}
+
+func withVersion(client *registry.Client, reference, version string) (string, error) {
+	if strings.ContainsAny(path.Base(reference), ":@") {
+		return reference, nil
+	}
+	// An exact version needs no list of tags, which not every account may read.
+	if _, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v")); err != nil {
+		tags, err := client.Tags(reference)
+		if err != nil {
+			return "", unreachable(err)
+		}
+		if version, err = chooseVersion(tags, version); err != nil {
+			return "", err
+		}
+	}
+	return reference + ":" + version, nil
+}
+
+// registryTransport gives Helm's client what it lacks: a context, a limit on size, and plain HTTP
+// for loopback alone.
+type registryTransport struct {
+	ctx  context.Context
+	next http.RoundTripper
+}
+
+func (t registryTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(t.ctx)
+	local := isLoopback(request.URL)
+	if request.URL.Scheme != "https" && !local {
+		return nil, errors.New("a registry may use plain HTTP only on loopback; serve it over HTTPS")
+	}
+	response, err := t.next.RoundTrip(request)
+	if local && spokePlainHTTP(err) && (request.Body == nil || request.Body == http.NoBody) {
+		request = request.Clone(t.ctx)
+		request.URL.Scheme = "http"
+		response, err = t.next.RoundTrip(request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if response.ContentLength > maxBytes {
+		return nil, errors.Join(errTooLarge, response.Body.Close())
+	}
+	response.Body = http.MaxBytesReader(nil, response.Body, maxBytes)
+	return response, nil
+}
+
+func spokePlainHTTP(err error) bool {
+	var header tls.RecordHeaderError
+	return errors.As(err, &header)
+}
+
+func isLoopback(address *url.URL) bool {
+	return address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
+}
