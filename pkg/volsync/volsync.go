@@ -1,0 +1,83 @@
+// Package volsync is the built-in VolSync addon. It takes the labels, annotations and variables
+// that volsync-addon-controller took, so that a hub can change managers without changing them.
+package volsync
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+
+	"github.com/berth-addon/berth/manifests"
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/source"
+)
+
+// Name is the addon's name, and the folder of its chart below each chart key.
+const Name = "volsync"
+
+const (
+	defaultChartKey   = "stable-0.16"
+	installLabel      = "addons.open-cluster-management.io/volsync"
+	namespaceTemplate = "templates/namespace.yaml"
+)
+
+// New returns the addon. official maps chart keys to VolSync's own charts and may be empty:
+// the built-in chart answers to the default key, stable-0.16, unless one of them does.
+func New(official map[string]*addon.Content) (*addon.Addon, error) {
+	definition, builtIn, err := load()
+	if err != nil {
+		return nil, fmt.Errorf("load the built-in VolSync addon: %w", err)
+	}
+	charts := catalogue{defaultChartKey: builtIn}
+	for key, content := range official {
+		if content == nil || content.Chart == nil {
+			return nil, fmt.Errorf("the VolSync source for chart key %q is not a Helm chart", key)
+		}
+		charts[key] = adapt(content, builtIn)
+	}
+	return &addon.Addon{
+		Definition:        definition,
+		Content:           charts[defaultChartKey],
+		Tailor:            charts.tailor,
+		InstallLabel:      installLabel,
+		ConfigMapSelector: manifestTypeLabel + "=" + manifestType,
+	}, nil
+}
+
+func load() (addon.Definition, *addon.Content, error) {
+	text, err := manifests.VolSync.ReadFile(path.Join(Name, "addon.yaml"))
+	if err != nil {
+		return addon.Definition{}, nil, err
+	}
+	definition, err := addon.Parse(text)
+	if err != nil {
+		return addon.Definition{}, nil, err
+	}
+	folder, err := fs.Sub(manifests.VolSync, path.Join(Name, definition.Source.Chart))
+	if err != nil {
+		return addon.Definition{}, nil, err
+	}
+	content, err := source.ChartFS(folder)
+	return definition, content, err
+}
+
+// adapt returns a copy of an official chart that installs what the built-in one does.
+func adapt(official, builtIn *addon.Content) *addon.Content {
+	chart := *official.Chart
+	// The ServiceMonitor would appear on every OpenShift cluster at a takeover, since
+	// volsync-addon-controller never told the chart of that API.
+	chart.Templates = slices.DeleteFunc(slices.Clone(chart.Templates), func(template *common.File) bool {
+		return strings.HasPrefix(template.Name, "templates/servicemonitor")
+	})
+	// They have no Namespace, and without its label the pull secret never arrives.
+	for _, template := range builtIn.Chart.Templates {
+		if template.Name == namespaceTemplate {
+			chart.Templates = append(chart.Templates, &common.File{Name: "templates/berth-namespace.yaml", Data: template.Data})
+		}
+	}
+	return &addon.Content{Chart: &chart, Digest: official.Digest + "+" + builtIn.Digest}
+}
