@@ -1,0 +1,149 @@
+version: "2"
+
+linters:
+  default: standard
+  enable: [depguard, errorlint, forbidigo, ginkgolinter, misspell, nolintlint, revive, unconvert]
+
+  settings:
+    # cli -> controllers -> hub -> plan -> {installns, render -> relocate, guard -> work} -> addon -> manifest
+    depguard:
+      rules:
+        manifest:
+          list-mode: lax
+          files: ["**/pkg/manifest/**", "!$test"]
+          deny: &the-rest
+            - pkg: github.com/berth-addon/berth/
+              desc: imports point one way, as .golangci.yml lists them
+        addon:
+          list-mode: lax
+          files: ["**/pkg/addon/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/manifest
+          deny: *the-rest
+        steps:
+          list-mode: lax
+          files: ["**/pkg/installns/**", "**/pkg/relocate/**", "**/pkg/work/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+          deny: *the-rest
+        guard:
+          list-mode: lax
+          files: ["**/pkg/guard/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/work
+          deny: *the-rest
+        render-and-source:
+          list-mode: lax
+          files: ["**/pkg/render/**", "**/pkg/source/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/relocate
+          deny: *the-rest
+        plan:
+          list-mode: lax
+          files: ["**/pkg/plan/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/guard
+            - github.com/berth-addon/berth/pkg/installns
+            - github.com/berth-addon/berth/pkg/relocate
+            - github.com/berth-addon/berth/pkg/render
+            - github.com/berth-addon/berth/pkg/work
+          deny: *the-rest
+        check:
+          list-mode: lax
+          files: ["**/pkg/check/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/relocate
+            - github.com/berth-addon/berth/pkg/render
+            - github.com/berth-addon/berth/pkg/work
+          deny: *the-rest
+        sweep:
+          list-mode: lax
+          files: ["**/pkg/sweep/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/guard
+          deny: *the-rest
+        volsync:
+          list-mode: lax
+          files: ["**/pkg/volsync/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/manifests
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/render
+            - github.com/berth-addon/berth/pkg/source
+          deny: *the-rest
+        hub:
+          list-mode: lax
+          files: ["**/pkg/hub/**", "!$test"]
+          deny:
+            - {pkg: github.com/berth-addon/berth/controllers, desc: imports point one way}
+            - {pkg: github.com/berth-addon/berth/pkg/cli, desc: imports point one way}
+            - {pkg: github.com/berth-addon/berth/pkg/volsync, desc: only cli knows VolSync}
+        controllers:
+          list-mode: lax
+          files: ["**/controllers/**", "!$test"]
+          deny:
+            - {pkg: github.com/berth-addon/berth/pkg/cli, desc: imports point one way}
+            - {pkg: github.com/berth-addon/berth/pkg/volsync, desc: only cli knows VolSync}
+        pure:
+          list-mode: lax
+          files:
+            - "**/pkg/addon/**"
+            - "**/pkg/check/**"
+            - "**/pkg/guard/**"
+            - "**/pkg/installns/**"
+            - "**/pkg/manifest/**"
+            - "**/pkg/plan/**"
+            - "**/pkg/relocate/**"
+            - "**/pkg/render/**"
+            - "**/pkg/volsync/**"
+            - "**/pkg/work/**"
+            - "!$test"
+          allow: [k8s.io/client-go/kubernetes/scheme, k8s.io/client-go/util/jsonpath]
+          deny:
+            - {pkg: context, desc: a pure package has no context}
+            - {pkg: os, desc: a pure package has no I/O}
+            - {pkg: net/http, desc: a pure package has no I/O}
+            - {pkg: k8s.io/client-go, desc: a pure package has no client}
+            - {pkg: open-cluster-management.io/api/client, desc: a pure package has no client}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: a pure package has no client}
+            - {pkg: k8s.io/utils/clock, desc: a pure package has no clock}
+            - {pkg: log, desc: a pure package has no logger}
+            - {pkg: github.com/go-logr, desc: a pure package has no logger}
+            - {pkg: k8s.io/klog, desc: a pure package has no logger}
+
+    forbidigo:
+      forbid:
+        - pattern: ^(time\.(Now|Since|Until|Sleep)|metav1\.Now)$
+          msg: a pure package takes the time as an argument
+
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: ^pkg/(addon|check|guard|installns|manifest|plan|relocate|render|volsync|work)/
+      - linters: [forbidigo]
+        path: _test\.go$
+      # Ginkgo and Gomega are made to be imported with a dot.
+      - linters: [revive, staticcheck]
+        text: dot.imports
+        source: github\.com/onsi/
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

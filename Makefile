@@ -1,0 +1,62 @@
+# Ordinary builds take no flags, so that build, test, vet and lint share one build cache.
+
+VERSION   ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || sed -n 's/^appVersion: //p' manifests/berth/Chart.yaml)
+IMAGE     ?= ghcr.io/berth-addon/berth:$(VERSION)
+PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darwin/arm64 windows/amd64
+CLUSTERS  ?= 300
+FUZZTIME  ?= 30s
+
+comma := ,
+space := $() $()
+
+# Starts a command that needs the lab's programs and the manager. exec lets Ctrl-C reach it.
+# OCM_BIN is made absolute, because each package's tests run in that package's folder.
+LAB = tools=$$(hack/tools.sh) && export PATH="$$PATH:$$tools" BERTH_BIN="$(CURDIR)/bin/berth" \
+	$(if $(OCM_BIN),OCM_BIN="$(abspath $(OCM_BIN))") && exec
+
+.PHONY: help build test demo bench microbench simulate mutate fuzz generate verify dist image
+
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  %-11s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## Build bin/berth.
+	go build -o bin/berth ./cmd/berth
+
+# Go's test cache does not know that the tests run bin/berth, hence -count=1.
+test: build ## Run every test. OCM_BIN=DIR uses OCM's own addon and work programs.
+	@$(LAB) go test -count=1 -timeout 20m ./...
+
+demo: build ## Install, move and remove addons on a local hub. KEEP=1 leaves it running.
+	go build -o bin/demo ./test/demo
+	@$(LAB) bin/demo $(if $(filter 1,$(KEEP)),-keep)
+
+bench: build ## Measure the manager with CLUSTERS clusters (300).
+	go build -o bin/scale ./test/scale
+	@$(LAB) bin/scale -clusters $(CLUSTERS)
+
+microbench: ## Run the Go benchmarks.
+	go test -run '^$$' -bench . -benchmem ./pkg/...
+
+simulate: ## Run the simulation for a million steps.
+	go test ./test/simulation -count=1 -timeout 6h -v -run TestSimulation -steps 1000000
+
+mutate: ## Check that the tests notice when a safeguard is broken.
+	@tools=$$(hack/tools.sh) && PATH="$$PATH:$$tools" go run ./test/mutate
+
+fuzz: ## Run every fuzz target for FUZZTIME (30s).
+	hack/fuzz.sh $(FUZZTIME)
+
+generate: ## Regenerate VolSync's CRDs from hack/volsynccrds.
+	go -C hack/volsynccrds generate ./...
+
+verify: ## Check formatting, then run go vet and golangci-lint.
+	@files=$$(gofmt -l .) && test -z "$$files" || { echo "Run gofmt -w on:" $$files >&2; exit 1; }
+	go vet ./...
+	@tools=$$(hack/tools.sh golangci-lint) && PATH="$$PATH:$$tools" golangci-lint run
+
+dist: ## Write archives for PLATFORMS, the chart and checksums to dist/.
+	hack/dist.sh $(VERSION) $(PLATFORMS)
+
+image: ## Build IMAGE for this machine. PUSH=1 builds it for every Linux platform and pushes it.
+	docker buildx build --build-arg VERSION=$(VERSION) --tag $(IMAGE) \
+		$(if $(filter 1,$(PUSH)),--push --platform $(subst $(space),$(comma),$(filter linux/%,$(PLATFORMS))),--load) .
