@@ -1,0 +1,100 @@
+{{/*
+A role and, if it has subjects, its binding. It takes a mapping of root, suffix, rules (YAML text)
+and subjects. With a namespace too it makes a Role, and otherwise a ClusterRole.
+*/}}
+{{- define "berth.role" }}
+{{- $kind := empty .namespace | ternary "ClusterRole" "Role" }}
+{{- $metadata := dict "name" (print (include "berth.name" .root) "-" .suffix) "labels" (include "berth.labels" .root | fromYaml) }}
+{{- with .namespace }}{{ $_ := set $metadata "namespace" . }}{{ end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata: {{- toYaml $metadata | nindent 2 }}
+rules: {{- trim .rules | nindent 2 }}
+{{- with .subjects }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata: {{- toYaml $metadata | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ $metadata.name }}
+subjects: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{- define "berth.rules.manager" }}
+- apiGroups: [work.open-cluster-management.io]
+  resources: [manifestworks]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [addon.open-cluster-management.io]
+  resources: [managedclusteraddons]
+  verbs: [get, list, watch, create, update]
+- apiGroups: [addon.open-cluster-management.io]
+  resources: [managedclusteraddons/status, clustermanagementaddons/status]
+  verbs: [update, patch]
+- apiGroups: [addon.open-cluster-management.io]
+  resources: [clustermanagementaddons, addondeploymentconfigs]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [managedclusters]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+{{- if .Values.metrics.enabled }}
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
+{{- end }}
+{{- end }}
+
+{{- define "berth.rules.manager-local" }}
+# ACM's image manifests.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [list, watch]
+# Its own Pod, whose image the cleanup Job uses.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get]
+{{- end }}
+
+{{- define "berth.rules.lease" }}
+# RBAC cannot limit create by name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ include "berth.lease" . | quote }}]
+  verbs: [get, update]
+{{- end }}
+
+{{- define "berth.rules.viewer" }}
+- apiGroups: [work.open-cluster-management.io]
+  resources: [manifestworks]
+  verbs: [get, list, watch]
+- apiGroups: [addon.open-cluster-management.io]
+  resources: [managedclusteraddons, clustermanagementaddons, addondeploymentconfigs]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [managedclusters]
+  verbs: [get, list, watch]
+{{- end }}
+
+{{- define "berth.rules.viewer-local" }}
+# Without ACM's image manifests, `berth plan` would predict the wrong image.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [list, watch]
+{{- end }}
+
+{{- define "berth.rules.metrics-reader" }}
+- nonResourceURLs: [/metrics]
+  verbs: [get]
+{{- end }}
