@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -97,7 +97,7 @@ func nameHooks(objs []addon.Object, revision string) error {
 
 // withSuffix stays within a label's length, because a Job's name becomes a label of its Pods.
 func withSuffix(name, suffix string) string {
-	room := validation.LabelValueMaxLength - len(suffix) - 1
+	room := content.LabelValueMaxLength - len(suffix) - 1
 	return strings.TrimRight(name[:min(len(name), room)], "-.") + "-" + suffix
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/validation/path"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -35,7 +35,7 @@ func validateObject(obj *unstructured.Unstructured) error {
 	if id.Name == "" {
 		return fmt.Errorf("a %s has no metadata.name, which a ManifestWork needs: give it one", id.Kind)
 	}
-	if problems := path.IsValidPathSegmentName(id.Name); len(problems) > 0 {
+	if problems := content.IsPathSegmentName(id.Name); len(problems) > 0 {
 		return fmt.Errorf("%s: its name %s", id, problems[0])
 	}
 	var problems []string

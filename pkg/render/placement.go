@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 )
 
@@ -42,7 +42,7 @@ func validatePlacement(placement *addonv1.NodePlacement) error {
 		return nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(placement.NodeSelector)) {
-		problems := slices.Concat(validation.IsQualifiedName(key), validation.IsValidLabelValue(placement.NodeSelector[key]))
+		problems := slices.Concat(content.IsLabelKey(key), content.IsLabelValue(placement.NodeSelector[key]))
 		if len(problems) > 0 {
 			return fmt.Errorf("nodePlacement.nodeSelector %q: %s", key, problems[0])
 		}
@@ -56,9 +56,9 @@ func validatePlacement(placement *addonv1.NodePlacement) error {
 }
 
 func tolerationProblems(t corev1.Toleration) []string {
-	problems := validation.IsValidLabelValue(t.Value)
+	problems := content.IsLabelValue(t.Value)
 	if t.Key != "" {
-		problems = append(problems, validation.IsQualifiedName(t.Key)...)
+		problems = append(problems, content.IsLabelKey(t.Key)...)
 	}
 	exists := t.Operator == corev1.TolerationOpExists
 	switch {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 )
 
@@ -63,7 +63,7 @@ func resourceProblem(name corev1.ResourceName, resources corev1.ResourceRequirem
 	extended := strings.Contains(string(name), "/")
 	known := shared || extended || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
 	switch {
-	case !known || len(validation.IsQualifiedName(string(name))) > 0:
+	case !known || len(content.IsLabelKey(string(name))) > 0:
 		return "is not a resource: use cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME"
 	case request.Sign() < 0 || limit.Sign() < 0:
 		return "must not be negative"
