@@ -52,7 +52,9 @@ func (l *Lab) Detach(ctx context.Context, name string) error {
 		func() error { return edit(controllerutil.AddFinalizer) },
 		func() error { return l.Hub.Client.Delete(ctx, cluster) },
 		func() error { return l.unplace(ctx, name) },
-		func() error { return l.drain(ctx, name, addonv1alpha1.SchemeGroupVersion.WithKind("ManagedClusterAddOn")) },
+		func() error {
+			return l.drain(ctx, name, addonv1alpha1.SchemeGroupVersion.WithKind("ManagedClusterAddOn"))
+		},
 		func() error { return l.drain(ctx, name, workv1.SchemeGroupVersion.WithKind("ManifestWork")) },
 		func() error { return edit(controllerutil.RemoveFinalizer) },
 	} {

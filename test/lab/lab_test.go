@@ -16,9 +16,11 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/berth-addon/berth/test/lab"
@@ -165,6 +167,29 @@ var _ = Describe("The hub", func() {
 		Expect(fresh(l.Hub, &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: "edge"}})(ctx)).To(And(
 			HaveField("DeletionTimestamp", BeNil()), HaveField("Labels", HaveKey("vendor")), HaveField("Status.Version.Kubernetes", HavePrefix("v1."))))
 	}, SpecTimeout(time.Minute))
+
+	It("refuses a work with more than 500 KiB of manifests", func(ctx context.Context) {
+		submit := func(size int) error {
+			manifest := `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"big"},"data":{"key":"` + strings.Repeat("x", size) + `"}}`
+			work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: lab.ClusterName, Name: "big"}}
+			work.Spec.Workload.Manifests = []workv1.Manifest{{RawExtension: runtime.RawExtension{Raw: []byte(manifest)}}}
+			return l.Hub.Client.Create(ctx, work, client.DryRunAll)
+		}
+		Expect(submit(499 * 1024)).To(Succeed())
+		Expect(submit(500 * 1024)).To(MatchError(ContainSubstring("bytes of manifests")))
+	})
+
+	It("converts an addon's v1alpha1 install namespace, defaulted too, into an annotation and back", func(ctx context.Context) {
+		const annotation = "addon.open-cluster-management.io/v1alpha1-install-namespace"
+		addon := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: lab.ClusterName, Name: "converted"}}
+		Expect(l.Hub.Client.Create(ctx, addon)).To(Succeed())
+		Expect(fresh(l.Hub, addon)(ctx)).To(HaveField("Annotations", HaveKeyWithValue(annotation, lab.AddonNamespace)))
+
+		addon.Annotations[annotation] = "team-blue"
+		Expect(l.Hub.Client.Update(ctx, addon)).To(Succeed())
+		Expect(l.Hub.Kubectl(ctx, "", "get", "managedclusteraddons.v1alpha1.addon.open-cluster-management.io", "converted",
+			"-n", lab.ClusterName, "-o", "jsonpath={.spec.installNamespace}{.metadata.annotations}")).To(Equal("team-blue"))
+	})
 
 	It("keeps its objects and address when its API server restarts", func(ctx context.Context) {
 		Expect(l.Hub.RestartAPIServer(ctx)).To(Succeed())
