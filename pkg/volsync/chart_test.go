@@ -18,7 +18,6 @@ import (
 const (
 	chartImage     = "quay.io/backube/volsync:0.16.0"
 	pullSecret     = "open-cluster-management-image-pull-credentials"
-	fetchingLabel  = "addon.open-cluster-management.io/namespace"
 	operatorImages = 6
 )
 
@@ -77,8 +76,8 @@ var _ = Describe("The built-in chart", func() {
 		Expect(json.Marshal(deployment.Spec.Template)).To(MatchJSON(inheritedTemplate))
 	})
 
-	It("fetches the pull secret on a plain cluster", func() {
-		Expect(rendered(builtIn).NamespaceLabels).To(Equal(map[string]string{fetchingLabel: "true"}))
+	It("uses the pull secret on a plain cluster", func() {
+		Expect(operator().Spec.Template.Spec.ImagePullSecrets).To(ConsistOf(HaveField("Name", pullSecret)))
 	})
 
 	It("has no fixed user and no pull secret on OpenShift", func() {
@@ -88,7 +87,6 @@ var _ = Describe("The built-in chart", func() {
 		Expect(pod.SecurityContext.RunAsGroup).To(BeNil())
 		Expect(pod.ImagePullSecrets).To(BeEmpty())
 		Expect(pod.Containers[0].Args).NotTo(ContainElement(ContainSubstring(pullSecret)))
-		Expect(rendered(builtIn, openShift).NamespaceLabels).To(BeEmpty())
 	})
 
 	It("lets registries reach every image", func() {

@@ -21,17 +21,14 @@ const (
 )
 
 // chooseImage returns the image of the operator and its movers, or "" for the chart's own.
-func chooseImage(target addon.Target, chartKey string) (string, error) {
+func chooseImage(target addon.Target, chartKey, chartImage string) (string, error) {
 	if image, set := variable(target.Config.CustomizedVariables, imageVariable); set {
 		return checkImage(image, "variable "+imageVariable)
 	}
 	// The manifest's image belongs to the default chart; another chart is another VolSync version.
-	if chartKey != defaultChartKey {
-		return "", nil
-	}
 	newest := newestManifest(target.ConfigMaps)
-	if newest == nil {
-		return "", nil
+	if chartKey != defaultChartKey || newest == nil || newest.Data[manifestKey] == "" {
+		return checkImage(chartImage, "images.yaml of chart key "+chartKey)
 	}
 	return checkImage(newest.Data[manifestKey], fmt.Sprintf("key %s of ConfigMap %s/%s", manifestKey, newest.Namespace, newest.Name))
 }

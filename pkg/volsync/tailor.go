@@ -26,28 +26,34 @@ const (
 var imageValues = []string{"image", "rclone", "restic", "rsync", "rsync-tls", "syncthing"}
 
 // catalogue holds the charts by key.
-type catalogue map[string]*addon.Content
+type catalogue map[string]edition
+
+// edition is a chart with its default image, which is empty for the chart's own.
+type edition struct {
+	content *addon.Content
+	image   string
+}
 
 func (c catalogue) tailor(target addon.Target) (addon.Variant, error) {
 	if target.Cluster.OpenShift && target.Annotations[deployTypeAnnotation] == deployByOLM {
 		return subscribe(target)
 	}
 	key := cmp.Or(target.Annotations[chartKeyAnnotation], defaultChartKey)
-	content, known := c[key]
+	chart, known := c[key]
 	if !known {
 		return addon.Variant{}, fmt.Errorf("annotation %s names the unknown chart %q: remove it or use one of %s",
 			chartKeyAnnotation, key, strings.Join(slices.Sorted(maps.Keys(c)), ", "))
 	}
-	image, err := chooseImage(target, key)
+	image, err := chooseImage(target, key, chart.image)
 	if err != nil {
 		return addon.Variant{}, err
 	}
-	variables, unbound, err := bind(target.Config.CustomizedVariables, content.Chart.Values)
+	variables, unbound, err := bind(target.Config.CustomizedVariables, chart.content.Chart.Values)
 	if err != nil {
 		return addon.Variant{}, err
 	}
 	variant := addon.Variant{
-		Content:   content,
+		Content:   chart.content,
 		Values:    chartValues(target.Cluster, image),
 		Variables: variables,
 		Notices:   append(unusedByChart(target.Annotations), unbound...),

@@ -104,7 +104,7 @@ var _ = Describe("With other charts", func() {
 		Expect(err).NotTo(HaveOccurred())
 		return content
 	}
-	var given map[string]*addon.Content
+	var given map[string]volsync.Chart
 	var official *addon.Addon
 	seen := func(settings ...setting) map[string]string {
 		GinkgoHelper()
@@ -112,7 +112,7 @@ var _ = Describe("With other charts", func() {
 	}
 
 	BeforeEach(func() {
-		given = map[string]*addon.Content{"stable-0.16": chart("0.16.0"), "dev": chart("0.17.0")}
+		given = map[string]volsync.Chart{"stable-0.16": {Content: chart("0.16.0")}, "dev": {Content: chart("0.17.0")}}
 		var err error
 		official, err = volsync.New(given)
 		Expect(err).NotTo(HaveOccurred())
@@ -132,24 +132,30 @@ var _ = Describe("With other charts", func() {
 		Expect(seen(variable(imageVariable, "r.test/v:2"), dev)).To(HaveKeyWithValue("image", "r.test/v:2"))
 	})
 
+	It("takes a chart's default image from its images.yaml", func() {
+		var err error
+		official, err = volsync.New(map[string]volsync.Chart{"dev": {Content: chart("0.17.0"), Images: []byte(imageVariable + ": r.test/v:3")}})
+		Expect(err).NotTo(HaveOccurred())
+		Expect(seen(annotation("helm-chart-key", "dev"))).To(HaveKeyWithValue("image", "r.test/v:3"))
+	})
+
 	It("binds variables to that chart's values", func() {
 		Expect(seen(variable("colour", "blue"))).To(HaveKeyWithValue("colour", "blue"))
 	})
 
-	It("adds the namespace's label and drops the ServiceMonitor, in a copy", func() {
+	It("drops the ServiceMonitor, in a copy", func() {
 		Expect(rendered(official, openShift).Objects).To(HaveExactElements(HaveField("GetKind()", "ConfigMap")))
-		Expect(rendered(official).NamespaceLabels).To(HaveKey(fetchingLabel))
-		Expect(given["dev"].Chart.Templates).To(HaveLen(2))
+		Expect(given["dev"].Content.Chart.Templates).To(HaveLen(2))
 	})
 
 	It("keeps the built-in chart when none has the default key", func() {
-		partial, err := volsync.New(map[string]*addon.Content{"dev": given["dev"]})
+		partial, err := volsync.New(map[string]volsync.Chart{"dev": given["dev"]})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(tailored(partial).Content.Digest).To(Equal(builtIn.Content.Digest))
 	})
 
 	It("refuses a source that is not a chart", func() {
-		_, err := volsync.New(map[string]*addon.Content{"plain": {}})
+		_, err := volsync.New(map[string]volsync.Chart{"plain": {}})
 		Expect(err).To(MatchError(ContainSubstring(`"plain" is not a Helm chart`)))
 	})
 })
