@@ -1,0 +1,123 @@
+// Package installns decides which namespace an addon's agent belongs in, and says why.
+package installns
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/pkg/addon"
+)
+
+// Source is where a namespace came from.
+type Source string
+
+// The sources, in the order in which they are considered.
+const (
+	FromConfig  Source = "AddOnDeploymentConfig"
+	FromRunning Source = "RunningAgent"
+	FromAddOn   Source = "ManagedClusterAddOn"
+	FromDefault Source = "AddonDefault"
+)
+
+// Question holds what the answer depends on.
+type Question struct {
+	Namespaces addon.Namespaces
+	// Config is nil when the addon has none. It needs its managed fields.
+	Config *addonv1.AddOnDeploymentConfig
+	// Annotations are those of the v1beta1 ManagedClusterAddOn.
+	Annotations map[string]string
+	// Running is where the agent is now, if anywhere.
+	Running string
+}
+
+// Answer is a namespace and the reason for it.
+type Answer struct {
+	Namespace string   `json:"namespace"`
+	Source    Source   `json:"source"`
+	Evidence  Evidence `json:"evidence"`
+	// Message completes "The agent runs in the namespace, ...".
+	Message string `json:"message"`
+	// Considered has a line for each source, up to the one that decided.
+	Considered []Consideration `json:"-"`
+}
+
+// Consideration is what one source had to say.
+type Consideration struct {
+	Source  Source
+	Finding string
+}
+
+// Resolve picks the namespace. A value that the API server filled in never counts as a choice.
+func Resolve(q Question) (Answer, error) {
+	answer := Answer{Evidence: Unset}
+	finding := "the addon has none"
+	if q.Config != nil {
+		evidence, basis, err := weigh(q.Config)
+		if err != nil {
+			return Answer{}, err
+		}
+		answer.Evidence, finding = evidence, fmt.Sprintf("%s/%s is %s: %s", q.Config.Namespace, q.Config.Name, evidence, basis)
+	}
+	answer.consider(FromConfig, finding)
+
+	switch {
+	case answer.Evidence == Chosen:
+		answer.Namespace, answer.Message = q.Config.Spec.AgentInstallNamespace, "chosen by "+describe(q.Config)
+	case answer.Evidence == Undecidable && q.Running == CRDDefault:
+		answer.consider(FromRunning, "the agent already runs in "+CRDDefault+", and a doubt moves nothing")
+		answer.Namespace, answer.Message = CRDDefault, "where it already ran; "+doubt(q.Config)
+	default:
+		answer.fallBack(q)
+	}
+	return answer, check(answer, q.Namespaces)
+}
+
+func (a *Answer) consider(source Source, finding string) {
+	a.Source, a.Considered = source, append(a.Considered, Consideration{Source: source, Finding: finding})
+}
+
+// fallBack answers when the config makes no choice.
+func (a *Answer) fallBack(q Question) {
+	var ignored string
+	switch named := q.Annotations[addonv1.InstallNamespaceAnnotation]; {
+	case named == "" || named == CRDDefault:
+		a.consider(FromAddOn, "spec.installNamespace is empty or the API's default")
+	case q.Namespaces.HonourInstallNamespace:
+		a.consider(FromAddOn, "spec.installNamespace names "+named)
+		a.Namespace, a.Message = named, "chosen by the ManagedClusterAddOn's spec.installNamespace"
+		return
+	default:
+		a.consider(FromAddOn, "spec.installNamespace names "+named+", but this addon does not honour it")
+		if named != q.Namespaces.Default {
+			ignored = fmt.Sprintf("; this addon ignores spec.installNamespace, so name %s in an AddOnDeploymentConfig", named)
+		}
+	}
+	a.consider(FromDefault, "the addon's default is "+q.Namespaces.Default)
+	a.Namespace, a.Message = q.Namespaces.Default, "the addon's default"+ignored
+	if a.Evidence == Undecidable {
+		a.Message += "; " + doubt(q.Config)
+	}
+}
+
+func check(a Answer, namespaces addon.Namespaces) error {
+	if faults := validation.IsDNS1123Label(a.Namespace); len(faults) > 0 {
+		return fmt.Errorf("%q, %s, is no namespace name; use at most 63 lower-case letters, digits and hyphens", a.Namespace, a.Message)
+	}
+	if !namespaces.Allows(a.Namespace) {
+		return fmt.Errorf("namespace %s, %s, is not allowed for this addon; choose %s or one of %s",
+			a.Namespace, a.Message, namespaces.Default, strings.Join(namespaces.Allowed, ", "))
+	}
+	return nil
+}
+
+func doubt(config *addonv1.AddOnDeploymentConfig) string {
+	return fmt.Sprintf("%s holds only the API's default, so to choose %s annotate it with %s=explicit",
+		describe(config), CRDDefault, IntentAnnotation)
+}
+
+func describe(config *addonv1.AddOnDeploymentConfig) string {
+	return "AddOnDeploymentConfig " + config.Namespace + "/" + config.Name
+}
