@@ -1,0 +1,193 @@
+package work
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+)
+
+// The labels on every work that Berth has written.
+const (
+	AddonLabel = "berth.dev/addon"
+	RoleLabel  = "berth.dev/role"
+)
+
+const (
+	keyPrefix = "berth.dev/"
+	// digestAnnotation and generationAnnotation together show that a spec is the wanted one without
+	// reading it: the first says what Berth wrote, the second that nobody has changed it since.
+	digestAnnotation     = "berth.dev/digest"
+	generationAnnotation = "berth.dev/generation"
+	// crdsAnnotation names the CRDs in a CRD work.
+	crdsAnnotation = "berth.dev/crds"
+)
+
+// Role is what a work is for.
+type Role string
+
+// The roles.
+const (
+	Namespace Role = "namespace"
+	Rights    Role = "rights"
+	CRDs      Role = "crds"
+	Agent     Role = "agent"
+	Optional  Role = "optional"
+)
+
+// Payload reports whether works of this role carry the agent's own objects.
+func (r Role) Payload() bool {
+	return r == CRDs || r == Agent || r == Optional
+}
+
+// Name returns the name of a new work. Addon names have no dots, so names cannot collide.
+//
+// It is unlike the names that other managers use. After a hub is restored, the managed cluster may
+// still remember that such a work owns a namespace, and a new work of that name would prune it.
+func Name(addonName string, role Role, qualifier string) string {
+	return "berth." + addonName + "." + string(role) + "." + qualifier
+}
+
+// Desired is a work as it should be.
+type Desired struct {
+	Cluster, Name string
+	Addon         string
+	Role          Role
+	Annotations   map[string]string
+	// Owner is nil for a work that nothing may collect.
+	Owner *metav1.OwnerReference
+	Items []Item
+}
+
+// Verb is a kind of write.
+type Verb string
+
+// The verbs. All but Create fail when the work has changed since it was seen.
+const (
+	Create Verb = "create"
+	// Replace writes the metadata and the spec.
+	Replace Verb = "replace"
+	// Annotate writes the labels, annotations and owners.
+	Annotate Verb = "annotate"
+	// Protect writes those and the delete option.
+	Protect Verb = "protect"
+	Delete  Verb = "delete"
+)
+
+// Write is one change to one work. Work holds only what the verb needs.
+type Write struct {
+	Verb Verb
+	Work *workv1.ManifestWork
+}
+
+// Remove returns the write that deletes the work.
+func Remove(seen *Seen) Write {
+	return Write{Verb: Delete, Work: &workv1.ManifestWork{ObjectMeta: seen.ObjectMeta}}
+}
+
+// WriteOver returns the write that turns seen, which may be nil, into d. It is false when none is needed.
+func (d Desired) WriteOver(seen *Seen) (Write, bool) {
+	d.Items = slices.Clone(d.Items)
+	sortItems(d.Items)
+	digest := d.digest()
+	if seen == nil {
+		blank := metav1.ObjectMeta{Namespace: d.Cluster, Name: d.Name}
+		return Write{Verb: Create, Work: &workv1.ManifestWork{ObjectMeta: d.meta(blank, digest, 1), Spec: d.spec()}}, true
+	}
+	// A write that turned out to change nothing leaves the generation behind the annotation. That
+	// is corrected below, since a hand edit could otherwise catch up with it and go unnoticed.
+	written, _ := strconv.ParseInt(seen.Annotations[generationAnnotation], 10, 64)
+	if seen.Annotations[digestAnnotation] != digest || seen.Generation > written {
+		return Write{Verb: Replace, Work: &workv1.ManifestWork{ObjectMeta: d.meta(seen.ObjectMeta, digest, seen.Generation+1), Spec: d.spec()}}, true
+	}
+	want := d.meta(seen.ObjectMeta, digest, seen.Generation)
+	same := maps.Equal(want.Labels, seen.Labels) && maps.Equal(want.Annotations, seen.Annotations) &&
+		slices.EqualFunc(want.OwnerReferences, seen.OwnerReferences, sameOwner)
+	return Write{Verb: Annotate, Work: &workv1.ManifestWork{ObjectMeta: want}}, !same
+}
+
+func sameOwner(a, b metav1.OwnerReference) bool {
+	return a.UID == b.UID && ptr.Equal(a.BlockOwnerDeletion, b.BlockOwnerDeletion)
+}
+
+func (d Desired) digest() string {
+	sum := sha256.New()
+	for i := range d.Items {
+		sum.Write(d.Items[i].Digest[:])
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:16])
+}
+
+// meta lays Berth's labels, annotations and owner over base, and keeps everyone else's.
+func (d Desired) meta(base metav1.ObjectMeta, digest string, generation int64) metav1.ObjectMeta {
+	base.Labels, base.Annotations = othersKeys(base.Labels), othersKeys(base.Annotations)
+	base.Labels[AddonLabel], base.Labels[RoleLabel] = d.Addon, string(d.Role)
+	if d.Role == Agent {
+		// OCM's rollouts wait for every work with this label, so only these carry it.
+		base.Labels[addonv1.AddonLabelKey] = d.Addon
+	}
+	maps.Copy(base.Annotations, d.Annotations)
+	base.Annotations[digestAnnotation], base.Annotations[generationAnnotation] = digest, strconv.FormatInt(generation, 10)
+	if d.Role == CRDs {
+		names := make([]string, len(d.Items))
+		for i := range d.Items {
+			names[i] = d.Items[i].ID.Name
+		}
+		base.Annotations[crdsAnnotation] = strings.Join(names, ",")
+	}
+	base.OwnerReferences = nil
+	if d.Owner != nil {
+		base.OwnerReferences = []metav1.OwnerReference{*d.Owner}
+	}
+	return base
+}
+
+func othersKeys(all map[string]string) map[string]string {
+	kept := map[string]string{}
+	for key, value := range all {
+		if !strings.HasPrefix(key, keyPrefix) && key != addonv1.AddonLabelKey && key != workv1.ManifestConfigSpecHashAnnotationKey {
+			kept[key] = value
+		}
+	}
+	return kept
+}
+
+func (d Desired) spec() workv1.ManifestWorkSpec {
+	var spec workv1.ManifestWorkSpec
+	var orphans []workv1.OrphaningRule
+	for _, item := range d.Items {
+		spec.Workload.Manifests = append(spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: item.Raw}})
+		for _, id := range item.identifiers() {
+			if item.Orphan {
+				orphans = append(orphans, workv1.OrphaningRule(id))
+			}
+			config := workv1.ManifestConfigOption{ResourceIdentifier: id, UpdateStrategy: item.Strategy}
+			if len(item.Feedback) > 0 {
+				config.FeedbackRules = []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: item.Feedback}}
+			}
+			if config.UpdateStrategy != nil || config.FeedbackRules != nil {
+				spec.ManifestConfigs = append(spec.ManifestConfigs, config)
+			}
+		}
+	}
+	spec.DeleteOption = orphaning(orphans)
+	return spec
+}
+
+func orphaning(rules []workv1.OrphaningRule) *workv1.DeleteOption {
+	if len(rules) == 0 {
+		return nil
+	}
+	return &workv1.DeleteOption{
+		PropagationPolicy: workv1.DeletePropagationPolicyTypeSelectivelyOrphan,
+		SelectivelyOrphan: &workv1.SelectivelyOrphan{OrphaningRules: rules},
+	}
+}

@@ -1,0 +1,116 @@
+package work
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// capacity leaves a margin under the 500 KiB of manifests that a work may hold.
+const capacity = 480 << 10
+
+// Bin is one payload work and the items that belong in it. One without items is to be deleted.
+type Bin struct {
+	Name  string
+	Role  Role
+	Items []Item
+	// Seen is nil for a work that does not exist yet.
+	Seen *Seen
+	// Blocked is true while the work holds an object that another must acknowledge first.
+	// Writing it now would have that object deleted and created again.
+	Blocked bool
+
+	size   int
+	losing bool
+}
+
+// Pack spreads the items over an addon's payload works, CRD works first. An object stays in the
+// work where it is, unless it no longer fits or belongs there.
+func Pack(addonName string, items []Item, works []*Seen) []*Bin {
+	p := packer{addon: addonName, homes: make(map[manifest.ID]*Bin, len(items))}
+	holders := map[manifest.ID][]*Bin{}
+	for _, seen := range slices.SortedFunc(slices.Values(works), func(a, b *Seen) int { return strings.Compare(a.Name, b.Name) }) {
+		bin := &Bin{Name: seen.Name, Role: seen.Role(), Seen: seen}
+		p.bins = append(p.bins, bin)
+		for _, entry := range seen.Entries {
+			holders[entry.ID] = append(holders[entry.ID], bin)
+		}
+	}
+	// An object that is on its way between two works chooses last, or it could crowd out another.
+	items = slices.Clone(items)
+	slices.SortStableFunc(items, func(a, b Item) int { return len(holders[a.ID]) - len(holders[b.ID]) })
+	var homeless []Item
+	for _, item := range items {
+		if !p.place(item, holders[item.ID]) {
+			homeless = append(homeless, item)
+			for _, bin := range holders[item.ID] {
+				bin.losing = true
+			}
+		}
+	}
+	// Nothing moves into a work that is itself waiting to lose an object: the two could wait for each other.
+	p.block()
+	for _, item := range homeless {
+		open := slices.DeleteFunc(slices.Clone(p.bins), func(bin *Bin) bool { return bin.losing || bin.Blocked })
+		if !p.place(item, open) {
+			p.put(item, p.newBin(item.Role))
+		}
+	}
+	p.block()
+	order := []Role{CRDs, Agent, Optional}
+	slices.SortStableFunc(p.bins, func(a, b *Bin) int { return slices.Index(order, a.Role) - slices.Index(order, b.Role) })
+	return p.bins
+}
+
+type packer struct {
+	addon string
+	bins  []*Bin
+	homes map[manifest.ID]*Bin
+}
+
+// place puts the item in the first of the bins that will take it.
+func (p *packer) place(item Item, bins []*Bin) bool {
+	for _, bin := range bins {
+		if bin.Role == item.Role && bin.size+len(item.Raw) <= capacity {
+			p.put(item, bin)
+			return true
+		}
+	}
+	return false
+}
+
+func (p *packer) put(item Item, bin *Bin) {
+	bin.Items, bin.size = append(bin.Items, item), bin.size+len(item.Raw)
+	p.homes[item.ID] = bin
+}
+
+func (p *packer) newBin(role Role) *Bin {
+	for n := 0; ; n++ {
+		name := Name(p.addon, role, strconv.Itoa(n))
+		if !slices.ContainsFunc(p.bins, func(bin *Bin) bool { return bin.Name == name }) {
+			p.bins = append(p.bins, &Bin{Name: name, Role: role})
+			return p.bins[len(p.bins)-1]
+		}
+	}
+}
+
+// block marks each work that owns an object whose new home has not acknowledged it. An optional kind
+// is not waited for, since the cluster may never know it.
+func (p *packer) block() {
+	for _, bin := range p.bins {
+		bin.Blocked = bin.Seen != nil && slices.ContainsFunc(bin.Seen.Entries, func(entry Entry) bool {
+			home := p.homes[entry.ID]
+			return home != nil && home != bin && home.Role != Optional && !entry.Orphaned && !home.acknowledges(entry.ID)
+		})
+	}
+}
+
+func (b *Bin) acknowledges(id manifest.ID) bool {
+	if b.Seen == nil {
+		return false
+	}
+	entry, _ := b.Seen.Entry(id)
+	return entry.Acknowledged
+}

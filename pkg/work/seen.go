@@ -1,0 +1,205 @@
+package work
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// Seen is a work on the hub without the bodies of its manifests. It is shared and never modified.
+type Seen struct {
+	metav1.ObjectMeta
+	Entries []Entry
+	// Lingering are objects that the spec has dropped and the work agent still reports.
+	Lingering []manifest.ID
+	// Answered is true when the work agent has tried this generation, whatever came of it.
+	Answered bool
+
+	deleteOption *workv1.DeleteOption
+}
+
+// Entry is one manifest of a work, with what the work agent says of it.
+type Entry struct {
+	ID       manifest.ID
+	Orphaned bool
+	// Acknowledged is true when the work agent has applied the manifest at this generation.
+	//
+	// An agent that was offline sees only the newest spec. Dropping a Namespace before it has
+	// seen the orphan rule would make it delete that Namespace.
+	Acknowledged bool
+	// AppliedAt is when it did so, by the managed cluster's clock.
+	AppliedAt time.Time
+	// Failure is why the manifest could not be applied at this generation.
+	Failure string
+	// Missing is true when the work agent last found no such object. Feedback is then stale.
+	Missing  bool
+	Feedback Feedback
+
+	resource string
+}
+
+// Observe summarises a work. A CRD work that was read as metadata alone still lists its CRDs.
+func Observe(w *workv1.ManifestWork) *Seen {
+	seen := &Seen{ObjectMeta: w.ObjectMeta, deleteOption: w.Spec.DeleteOption}
+	seen.ManagedFields = nil
+	applied := meta.FindStatusCondition(w.Status.Conditions, workv1.WorkApplied)
+	seen.Answered = applied != nil && applied.ObservedGeneration == w.Generation
+
+	reported := make(map[manifest.ID]*workv1.ManifestCondition, len(w.Status.ResourceStatus.Manifests))
+	for i, status := range w.Status.ResourceStatus.Manifests {
+		m := status.ResourceMeta
+		reported[manifest.ID{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name}] = &w.Status.ResourceStatus.Manifests[i]
+	}
+	ids, vouched := seen.inventory(w.Spec.Workload.Manifests)
+	seen.Entries = make([]Entry, len(ids))
+	for i, id := range ids {
+		seen.Entries[i] = seen.entry(id, reported[id])
+		seen.Entries[i].Orphaned = vouched || seen.orphans(seen.Entries[i])
+		delete(reported, id)
+	}
+	for id := range reported {
+		seen.Lingering = append(seen.Lingering, id)
+	}
+	return seen
+}
+
+// inventory lists the manifests. It is vouched for when it comes from Berth's own note on a CRD
+// work, which saves parsing the largest bodies on every event.
+func (s *Seen) inventory(manifests []workv1.Manifest) (ids []manifest.ID, vouched bool) {
+	if names := s.Annotations[crdsAnnotation]; names != "" && (s.untouched() || len(manifests) == 0) {
+		for name := range strings.SplitSeq(names, ",") {
+			ids = append(ids, manifest.ID{Group: crdKind.Group, Kind: crdKind.Kind, Name: name})
+		}
+		return ids, true
+	}
+	for _, m := range manifests {
+		var head struct {
+			metav1.TypeMeta
+			Metadata struct{ Namespace, Name string }
+		}
+		if json.Unmarshal(m.Raw, &head) != nil {
+			continue // The work agent cannot apply it either.
+		}
+		kind := schema.FromAPIVersionAndKind(head.APIVersion, head.Kind)
+		id := manifest.ID{Group: kind.Group, Kind: kind.Kind, Namespace: head.Metadata.Namespace, Name: head.Metadata.Name}
+		if namespaced, known := (manifest.Kinds{}).Namespaced(kind.GroupKind()); known && !namespaced {
+			id.Namespace = ""
+		}
+		ids = append(ids, id)
+	}
+	return ids, false
+}
+
+func (s *Seen) entry(id manifest.ID, status *workv1.ManifestCondition) Entry {
+	entry := Entry{ID: id}
+	if status == nil {
+		return entry
+	}
+	entry.resource = status.ResourceMeta.Resource
+	entry.Feedback = feedbackOf(status.StatusFeedbacks.Values)
+	entry.Missing = meta.IsStatusConditionFalse(status.Conditions, workv1.ManifestAvailable)
+	applied := meta.FindStatusCondition(status.Conditions, workv1.ManifestApplied)
+	// Older agents stamp the generation on the work alone, in the same write.
+	if applied == nil || applied.ObservedGeneration != s.Generation && (applied.ObservedGeneration != 0 || !s.Answered) {
+		return entry
+	}
+	if applied.Status == metav1.ConditionTrue {
+		entry.Acknowledged, entry.AppliedAt = true, applied.LastTransitionTime.Time
+	} else {
+		entry.Failure = cmp.Or(strings.TrimPrefix(applied.Message, "Failed to apply manifest: "), "no reason given")
+	}
+	return entry
+}
+
+// identifier is how an orphan rule must name the entry.
+func (e Entry) identifier() workv1.ResourceIdentifier {
+	if e.resource != "" {
+		return identifier(e.ID, e.resource)
+	}
+	guess, _ := manifest.Kinds{}.Resource(e.ID.GroupKind())
+	return identifier(e.ID, guess)
+}
+
+func (s *Seen) orphans(e Entry) bool {
+	option := s.deleteOption
+	if option == nil || option.PropagationPolicy != workv1.DeletePropagationPolicyTypeSelectivelyOrphan || option.SelectivelyOrphan == nil {
+		return option != nil && option.PropagationPolicy == workv1.DeletePropagationPolicyTypeOrphan
+	}
+	want := workv1.OrphaningRule(e.identifier())
+	_, known := manifest.Kinds{}.Resource(e.ID.GroupKind())
+	return slices.ContainsFunc(option.SelectivelyOrphan.OrphaningRules, func(rule workv1.OrphaningRule) bool {
+		if !known && e.resource == "" {
+			rule.Resource = want.Resource // Only the work agent can tell this kind's plural.
+		}
+		return rule == want
+	})
+}
+
+// untouched reports whether nobody has changed the spec since Berth wrote it.
+func (s *Seen) untouched() bool {
+	return s.Annotations[generationAnnotation] == strconv.FormatInt(s.Generation, 10)
+}
+
+// Addon returns the name of the addon that the work belongs to.
+func (s *Seen) Addon() string {
+	return cmp.Or(s.Labels[AddonLabel], s.Labels[addonv1.AddonLabelKey])
+}
+
+// Inherited reports whether another manager wrote the work, and Berth has not reshaped it yet.
+func (s *Seen) Inherited() bool {
+	return s.Labels[AddonLabel] == ""
+}
+
+// Role returns what the work is for. That of an inherited work follows from what it holds.
+func (s *Seen) Role() Role {
+	switch {
+	case !s.Inherited():
+		return Role(s.Labels[RoleLabel])
+	case len(s.Entries) > 0 && !slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.ID.GroupKind() != crdKind }):
+		return CRDs
+	}
+	return Agent
+}
+
+// Terminating reports whether the work has been deleted and waits for the work agent.
+func (s *Seen) Terminating() bool {
+	return s.DeletionTimestamp != nil
+}
+
+// Noticed reports whether the work agent may have acted on the work. It adds its finalizer first.
+func (s *Seen) Noticed() bool {
+	return s.Answered || len(s.Finalizers) > 0
+}
+
+// Entry returns the manifest with this ID.
+func (s *Seen) Entry(id manifest.ID) (Entry, bool) {
+	for _, entry := range s.Entries {
+		if entry.ID == id {
+			return entry, true
+		}
+	}
+	return Entry{}, false
+}
+
+// Uses reports whether the work has, or may still have, an object in the namespace.
+func (s *Seen) Uses(namespace string) bool {
+	return slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.ID.Namespace == namespace }) ||
+		slices.ContainsFunc(s.Lingering, func(id manifest.ID) bool { return id.Namespace == namespace })
+}
+
+// OwnedBy reports whether the object with this UID owns the work.
+func (s *Seen) OwnedBy(uid types.UID) bool {
+	return slices.ContainsFunc(s.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.UID == uid })
+}
