@@ -1,0 +1,108 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// Order is what a cleanup Job is told.
+type Order struct {
+	Namespace string
+	Claim     Claim
+	Expires   time.Time
+	Leftovers []addon.Leftover
+	// Job is the Job's name, and that of its RBAC objects.
+	Job string
+}
+
+// Survey is what the Job found on the managed cluster.
+type Survey struct {
+	Exists      bool
+	Terminating bool
+	UID         string
+	Annotations map[string]string
+	// Owners names the namespace's own owners.
+	Owners  []string
+	Objects []Resident
+	// Unreadable names the types and APIs that could not be listed.
+	Unreadable []string
+}
+
+// Resident is the metadata of an object in the namespace.
+type Resident struct {
+	ID                  manifest.ID
+	Labels, Annotations map[string]string
+	// Dependent is true when the object has an owner or is being deleted, and so may soon be gone.
+	Dependent bool
+}
+
+// Judge allows deletion only when every piece of evidence is positive. A verdict is provisional
+// when a later survey may give another.
+func Judge(order Order, seen Survey, now time.Time) (verdict Verdict, provisional bool) {
+	foreign, lasting := foreignIn(order, seen)
+	switch {
+	case !seen.Exists || seen.Terminating:
+		return Verdict{Reason: Gone}, false
+	case Reserved(order.Namespace):
+		return Verdict{Reason: SystemNamespace}, false
+	case order.Claim.Marker == "" || seen.Annotations[MarkerAnnotation] != order.Claim.Marker:
+		return Verdict{Reason: NotCreatedByAddon}, false
+	case order.Claim.UID == "" || seen.UID != order.Claim.UID:
+		return Verdict{Reason: Replaced}, false
+	case !now.Before(order.Expires):
+		// The hub has stopped waiting, and may have installed an agent here again.
+		return Verdict{Reason: Expired}, false
+	case len(seen.Owners) > 0:
+		return Verdict{Reason: InUse, Detail: "it is owned by " + summarise(seen.Owners)}, false
+	case len(foreign) > 0:
+		return Verdict{Reason: InUse, Detail: summarise(foreign)}, !lasting
+	case len(seen.Unreadable) > 0:
+		// A type that could not be listed may hold someone's data.
+		return Verdict{Reason: SurveyIncomplete, Detail: summarise(seen.Unreadable)}, true
+	}
+	return Verdict{Delete: true, Reason: Empty}, false
+}
+
+// foreignIn names the foreign objects, lasting ones first, and reports whether there is such a one.
+func foreignIn(order Order, seen Survey) (names []string, lasting bool) {
+	var passing []string
+	openShift := seen.Annotations["openshift.io/sa.scc.uid-range"] != ""
+	for _, obj := range seen.Objects {
+		name := obj.ID.Kind + " " + obj.ID.Name
+		switch {
+		case ambient(obj, openShift) || order.expects(obj.ID):
+		case obj.Dependent || obj.ID.Group == "" && obj.ID.Kind == "Endpoints":
+			passing = append(passing, name)
+		default:
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	slices.Sort(passing)
+	return slices.Concat(names, passing), len(names) > 0
+}
+
+// expects reports whether the object is the Job's own, or a leftover that the addon declares.
+func (o Order) expects(id manifest.ID) bool {
+	if id.Group == "rbac.authorization.k8s.io" && id.Name == o.Job {
+		return true
+	}
+	return slices.ContainsFunc(o.Leftovers, func(leftover addon.Leftover) bool { return leftover.Matches(id) })
+}
+
+func summarise(names []string) string {
+	const most, longest = 5, 600
+	text := strings.Join(names[:min(most, len(names))], ", ")
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	if len(names) > most {
+		text += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return text
+}
