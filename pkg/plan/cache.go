@@ -1,0 +1,120 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"k8s.io/utils/lru"
+
+	"github.com/berth-addon/berth/pkg/render"
+)
+
+const (
+	// cacheBytes bounds the cached renders.
+	cacheBytes = 64 << 20
+	// overhead is about what a render, and each of its items, takes besides the manifests.
+	overhead = 512
+)
+
+type digest = [sha256.Size]byte
+
+// renderCache remembers renders by a digest of their input, and drops the least recently used.
+// Renders share their equal manifests, so a thousand configs do not mean a thousand copies of a CRD.
+type renderCache struct {
+	// rendering stops workers that need the same render from all making it.
+	rendering [64]sync.Mutex
+
+	mu        sync.Mutex
+	renders   *lru.Cache
+	manifests map[digest]*sharedManifest
+	size      int
+}
+
+type sharedManifest struct {
+	raw   []byte
+	users int
+}
+
+func (c *renderCache) get(input render.Input) *rendered {
+	key, err := keyOf(input)
+	if err != nil {
+		return &rendered{err: err}
+	}
+	lock := &c.rendering[int(key[0])%len(c.rendering)]
+	lock.Lock()
+	defer lock.Unlock()
+	if r := c.lookUp(key); r != nil {
+		return r
+	}
+	r := renderAndEncode(input)
+	if r.err == nil && r.Generated != input.Generated {
+		// Under the key that was asked for, the next cluster would get this cluster's private keys.
+		input.Generated = r.Generated
+		if key, err = keyOf(input); err != nil {
+			return &rendered{err: err}
+		}
+	}
+	c.add(key, r)
+	return r
+}
+
+func keyOf(input render.Input) (digest, error) {
+	text, err := json.Marshal(input)
+	if err != nil {
+		return digest{}, fmt.Errorf("encode the values: %w", err)
+	}
+	// A definition is never modified, so its address stands for it.
+	return sha256.Sum256(fmt.Appendf(text, "%p %s %s", input.Definition, input.Definition.Name, input.Content.Digest)), nil
+}
+
+func (c *renderCache) lookUp(key digest) *rendered {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.renders == nil {
+		c.renders, c.manifests = lru.NewWithEvictionFunc(0, c.evicted), map[digest]*sharedManifest{}
+	}
+	found, _ := c.renders.Get(key)
+	r, _ := found.(*rendered)
+	return r
+}
+
+func (c *renderCache) add(key digest, r *rendered) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.renders.Remove(key)
+	for i := range r.items {
+		item := &r.items[i]
+		shared := c.manifests[item.Digest]
+		if shared == nil {
+			shared = &sharedManifest{raw: item.Raw}
+			c.manifests[item.Digest] = shared
+			c.size += len(item.Raw)
+		}
+		shared.users++
+		item.Raw = shared.raw
+	}
+	c.size += r.weight()
+	c.renders.Add(key, r)
+	for c.size > cacheBytes && c.renders.Len() > 1 {
+		c.renders.RemoveOldest()
+	}
+}
+
+// evicted runs under mu, within add.
+func (c *renderCache) evicted(_ lru.Key, value any) {
+	r, _ := value.(*rendered)
+	c.size -= r.weight()
+	for _, item := range r.items {
+		shared := c.manifests[item.Digest]
+		if shared.users--; shared.users == 0 {
+			delete(c.manifests, item.Digest)
+			c.size -= len(shared.raw)
+		}
+	}
+}
+
+func (r *rendered) weight() int {
+	return overhead*(1+len(r.items)) + len(r.Generated)
+}

@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/berth-addon/berth/pkg/guard"
+	"github.com/berth-addon/berth/pkg/work"
+)
+
+// expiryWarning is how long before a generated certificate expires that the status says so.
+const expiryWarning = 30 * 24 * time.Hour
+
+// findings is what the works say of the agent's health.
+type findings struct {
+	// pending is true while a work has not been tried at its generation; failure names a manifest that failed.
+	pending bool
+	failure string
+	// workloads is true when there are any; unready names one that is not ready.
+	workloads bool
+	unready   string
+	notices   []string
+}
+
+// inspect reads the works' status, and notes what is wrong.
+func (c *pass) inspect(agent Agent) findings {
+	var f findings
+	for _, seen := range living(c.own(work.Namespace)) {
+		c.inspectNamespace(seen, &f)
+	}
+	for _, seen := range living(c.own(work.Rights, work.CRDs, work.Agent, work.Optional)) {
+		role := seen.Role()
+		f.pending = f.pending || !seen.Answered && (role == work.CRDs || role == work.Agent)
+		for _, entry := range seen.Entries {
+			switch {
+			case entry.Failure == "" || seen.Inherited() || role == work.Rights && entry.ID.Kind != "ClusterRole":
+			case role == work.Optional:
+				f.notices = append(f.notices, fmt.Sprintf("The optional %s is not applied: %s", entry.ID, sentence(entry.Failure)))
+			default:
+				f.fail(entry, seen)
+			}
+			if role == work.Agent {
+				c.inspectWorkload(entry, &f)
+			}
+		}
+	}
+	if f.failure != "" {
+		c.note(ApplyFailed, "%s", f.failure)
+	}
+	if f.unready != "" {
+		c.note(AgentUnready, "%s Look at its Pods and events on the managed cluster.", f.unready)
+	}
+	c.inspectExpiry(agent, &f)
+	return f
+}
+
+func (f *findings) fail(entry work.Entry, seen *work.Seen) {
+	if f.failure == "" {
+		f.failure = fmt.Sprintf("The managed cluster refused %s, of ManifestWork %s: %s", entry.ID, seen.Name, sentence(entry.Failure))
+	}
+}
+
+func (c *pass) inspectWorkload(entry work.Entry, f *findings) {
+	f.workloads = f.workloads || entry.IsWorkload()
+	health := entry.Health()
+	if health.Unready != "" && f.unready == "" {
+		f.unready = fmt.Sprintf("%s %s.", entry.ID, health.Unready)
+	}
+	if health.Stalled != "" {
+		c.note(AgentStalled, "%s %s. Look at its Pods and events on the managed cluster.", entry.ID, health.Stalled)
+	}
+}
+
+func (c *pass) inspectNamespace(seen *work.Seen, f *findings) {
+	record := guard.RecordOf(seen)
+	if record.Phase != guard.Claiming && record.Phase != guard.Holding {
+		return
+	}
+	sight := record.Sight(seen)
+	if sight.Failure != "" {
+		f.fail(sight.Entry, seen)
+	}
+	if record.Phase == guard.Holding && record.Pinned == (guard.Claim{}) && len(record.Wish.OwnLabels) > 0 {
+		f.notices = append(f.notices, fmt.Sprintf("The chart's labels are not put on namespace %s, which existed before the addon.", record.Namespace))
+	}
+	for _, owner := range sight.Owners {
+		name := guard.WorkOf(owner)
+		if !slices.Contains(c.AbsentWorks, name) {
+			f.notices = append(f.notices, fmt.Sprintf("ManifestWork %s owns namespace %s; deleting that work deletes the namespace.", name, record.Namespace))
+			continue
+		}
+		c.note(NamespaceOwnerMissing, "AppliedManifestWork %s owns namespace %s and has no work on this hub. Within an hour the work agent will evict it, "+
+			`and delete the namespace with all that is in it. On the managed cluster, run: kubectl patch namespace %[2]s --type merge -p '{"metadata":{"ownerReferences":null}}'`,
+			owner, record.Namespace)
+	}
+}
+
+func (c *pass) inspectExpiry(agent Agent, f *findings) {
+	if agent.Expires.IsZero() {
+		return
+	}
+	c.recheck(agent.Expires.Add(-expiryWarning))
+	c.recheck(agent.Expires)
+	fix := fmt.Sprintf("To make all generated certificates and passwords anew, run: kubectl annotate manifestwork -n %s -l %s=%s %s-",
+		c.Cluster, work.AddonLabel, c.Addon.Name, generatedAnnotation)
+	switch date := agent.Expires.Format(time.DateOnly); {
+	case !c.now.Before(agent.Expires):
+		c.note(CertificateExpired, "A certificate that the chart generated expired on %s. %s", date, fix)
+	case !c.now.Before(agent.Expires.Add(-expiryWarning)):
+		f.notices = append(f.notices, fmt.Sprintf("A certificate that the chart generated expires on %s. %s", date, fix))
+	}
+}

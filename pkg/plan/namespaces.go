@@ -1,0 +1,168 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/guard"
+	"github.com/berth-addon/berth/pkg/render"
+	"github.com/berth-addon/berth/pkg/work"
+)
+
+// guardNamespaces takes each of the addon's namespaces a step further, and claims a new one.
+func (c *pass) guardNamespaces() {
+	if intent := c.plan.Intent; intent != nil && !intent.To.Fixed {
+		if namespace := intent.To.Namespace; c.namespaceWork(namespace) == nil && c.sweptBy(namespace) == "" {
+			c.guard(namespace)
+		}
+	}
+	for _, seen := range living(c.own(work.Namespace)) {
+		c.guard(guard.RecordOf(seen).Namespace)
+	}
+}
+
+func (s Snapshot) namespaceWork(namespace string) *work.Seen {
+	return s.work(work.Name(s.Addon.Name, work.Namespace, namespace))
+}
+
+func (c *pass) guard(namespace string) {
+	situation := c.planner.situation(c.Snapshot, c.plan.Intent, namespace, c.now)
+	step := guard.Advance(situation)
+	c.recheck(step.RecheckAt)
+	if step.Verdict != nil {
+		c.remove(situation.Work, step.Verdict, c.farewell(step)...)
+		return
+	}
+	desired, err := step.Record.Work(c.Cluster, c.Addon.Name)
+	if err != nil {
+		c.note(RenderFailed, "%s", sentence(err.Error()))
+		return
+	}
+	desired.Owner = c.ownedByCMA()
+	if !c.write(desired, situation.Work) || situation.Work == nil {
+		return
+	}
+	before, last := guard.RecordOf(situation.Work), &c.plan.Steps[len(c.plan.Steps)-1]
+	last.Deferrable = last.Verb == work.Annotate && before.Wish.Policy == step.Record.Wish.Policy
+	if phase := step.Record.Phase; phase != before.Phase && (phase == guard.Releasing || phase == guard.Sweeping) {
+		c.plan.Confirm = true
+	}
+}
+
+func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now time.Time) guard.Situation {
+	situation := guard.Situation{
+		Namespace: namespace, Work: s.namespaceWork(namespace), Policy: s.veto(),
+		Used: s.uses(namespace), SharedWith: s.sharedWith(namespace),
+		SweepTimeout: cmp.Or(p.SweepTimeout, DefaultSweepTimeout), Leftovers: s.Addon.Cleanup.Leftovers,
+		Now: now, Nonce: s.Nonce,
+	}
+	switch {
+	case !s.Installed():
+		situation.Demand = guard.Unwanted
+	case intent == nil:
+	case intent.To.Namespace == namespace && !intent.To.Fixed:
+		situation.Demand, situation.Wish, situation.Policy = guard.Wanted, &intent.wish, intent.Policy.Value
+	default:
+		situation.Demand = guard.Unwanted
+		// The namespace keeps the policy under which the agent lived there, unless the new one is
+		// stricter. Withdrawing a config that said Never must not delete what it protected.
+		situation.Policy = ""
+		if intent.Policy.Value == addon.Never {
+			situation.Policy = addon.Never
+		}
+	}
+	switch {
+	case s.detaching():
+		situation.Abandoned = guard.Detaching
+	case !s.registered():
+		situation.Abandoned = guard.AddonRemoved
+	}
+	if situation.Work != nil && p.SweepImage != "" {
+		situation.SweepImage = render.Mirror(guard.RecordOf(situation.Work).Wish.Registries, p.SweepImage)
+	}
+	return situation
+}
+
+// Forecast returns why the namespace would be kept if the agent left it, or "" if it would be swept.
+// intent is that of the plan which makes it leave, and nil for an uninstall.
+func (p *Planner) Forecast(s Snapshot, intent *Intent, namespace string) guard.Reason {
+	return guard.Forecast(p.situation(s, intent, namespace, time.Time{}))
+}
+
+func (s Snapshot) uses(namespace string) bool {
+	return slices.ContainsFunc(s.payload(), func(seen *work.Seen) bool {
+		return seen.Uses(namespace) || seen.Role() == work.Agent && agentOf(seen).Namespace == namespace
+	})
+}
+
+// sharedWith names another addon that has objects in the namespace or holds it.
+func (s Snapshot) sharedWith(namespace string) string {
+	for _, seen := range s.Works {
+		if seen.Addon() == s.Addon.Name {
+			continue
+		}
+		if seen.Role().Payload() && seen.Uses(namespace) || seen.Name == work.Name(seen.Addon(), work.Namespace, namespace) {
+			return seen.Addon()
+		}
+	}
+	return ""
+}
+
+// sweptBy names an addon, this one included, whose Job may be about to delete the namespace.
+func (s Snapshot) sweptBy(namespace string) string {
+	for _, seen := range s.Works {
+		if seen.Name == work.Name(seen.Addon(), work.Namespace, namespace) && guard.RecordOf(seen).Phase.Dangerous() {
+			return seen.Addon()
+		}
+	}
+	return ""
+}
+
+// unusable returns why nothing may be deployed into the namespace yet, or "". A first install goes
+// ahead unless something speaks against it; a move gives up a running agent, so it needs proof.
+func (s Snapshot) unusable(namespace string, moving bool) string {
+	const unconfirmed = "the work agent has not confirmed that it exists"
+	if sweeper := s.sweptBy(namespace); sweeper != "" {
+		return "a cleanup Job of " + sweeper + " has yet to stop"
+	}
+	seen := s.namespaceWork(namespace)
+	if seen == nil {
+		if moving {
+			return unconfirmed
+		}
+		return ""
+	}
+	record := guard.RecordOf(seen)
+	sight := record.Sight(seen)
+	switch {
+	case seen.Terminating():
+		return "ManifestWork " + seen.Name + " is being deleted"
+	case sight.Terminating:
+		return "it is being deleted; if that is stuck, look at the finalizers of what is left in it"
+	case record.Phase == guard.Claiming && record.Round > 1, record.Phase != guard.Claiming && sight.Missing:
+		return unconfirmed
+	case moving && (record.Phase != guard.Holding || !sight.Active || !seen.Answered):
+		return unconfirmed
+	}
+	return ""
+}
+
+// farewell returns the events for a namespace whose guard has finished.
+func (c *pass) farewell(step guard.Step) []Event {
+	record, reason := step.Record, NamespaceKept
+	if step.Verdict.Delete {
+		reason = NamespaceDeleted
+	}
+	unplanned := slices.Contains([]guard.Reason{guard.SurveyIncomplete, guard.Expired, guard.SweepFailed}, step.Verdict.Reason)
+	events := []Event{{Warning: unplanned, Reason: reason, Message: step.Verdict.Describe(record.Namespace)}}
+	if !c.Installed() && len(record.Wish.Conversions) > 0 {
+		events = append(events, Event{Warning: true, Reason: ConversionWebhookGone, Message: fmt.Sprintf(
+			"The CRDs %s were kept, but their conversion webhook has left namespace %s. Requests that need a conversion will fail. Reinstall the addon, or delete the CRDs.",
+			strings.Join(record.Wish.Conversions, ", "), record.Namespace)})
+	}
+	return events
+}

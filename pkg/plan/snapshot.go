@@ -1,0 +1,130 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/guard"
+	"github.com/berth-addon/berth/pkg/work"
+)
+
+// Snapshot is what the hub holds for one addon on one cluster. Planning modifies none of it.
+type Snapshot struct {
+	Cluster string
+	Addon   *addon.Addon
+	// SourceErr is why the addon's content could not be loaded, if so.
+	SourceErr error
+
+	// Each of these is nil when it does not exist. An MCA with a deletion timestamp is an uninstall.
+	MCA            *addonv1.ManagedClusterAddOn
+	CMA            *addonv1.ClusterManagementAddOn
+	ManagedCluster *clusterv1.ManagedCluster
+	// Configs holds those that the MCA refers to and that exist.
+	Configs    map[addonv1.ConfigReferent]Config
+	ConfigMaps []*corev1.ConfigMap
+	// Works are the cluster's works that Berth wrote, for any addon, and those it is to take over.
+	Works []*work.Seen
+	// AbsentWorks are those of NamespaceOwners that do not exist.
+	AbsentWorks []string
+
+	// Since is the Report.Since of the previous pass. Losing it only delays a Degraded condition.
+	Since map[Reason]time.Time
+	// Nonce is random, and differs on every pass.
+	Nonce string
+}
+
+// Config is an AddOnDeploymentConfig with OCM's hash of its spec.
+type Config struct {
+	*addonv1.AddOnDeploymentConfig
+	Hash string
+}
+
+// Installed reports whether the addon is meant to be on the cluster.
+func (s Snapshot) Installed() bool {
+	return s.MCA != nil && s.MCA.DeletionTimestamp == nil
+}
+
+// NamespaceOwners names the works that own one of the addon's namespaces on the managed cluster.
+func (s Snapshot) NamespaceOwners() []string {
+	var names []string
+	for _, seen := range s.own(work.Namespace) {
+		for _, owner := range guard.RecordOf(seen).Sight(seen).Owners {
+			names = append(names, guard.WorkOf(owner))
+		}
+	}
+	return names
+}
+
+// own returns the addon's works that have one of the roles.
+func (s Snapshot) own(roles ...work.Role) []*work.Seen {
+	var found []*work.Seen
+	for _, seen := range s.Works {
+		if seen.Addon() == s.Addon.Name && slices.Contains(roles, seen.Role()) {
+			found = append(found, seen)
+		}
+	}
+	slices.SortFunc(found, func(a, b *work.Seen) int { return strings.Compare(a.Name, b.Name) })
+	return found
+}
+
+func (s Snapshot) payload() []*work.Seen {
+	return s.own(work.CRDs, work.Agent, work.Optional)
+}
+
+func living(works []*work.Seen) []*work.Seen {
+	return slices.DeleteFunc(works, (*work.Seen).Terminating)
+}
+
+func (s Snapshot) work(name string) *work.Seen {
+	for _, seen := range s.Works {
+		if seen.Name == name {
+			return seen
+		}
+	}
+	return nil
+}
+
+func (s Snapshot) detaching() bool {
+	return s.ManagedCluster == nil || s.ManagedCluster.DeletionTimestamp != nil
+}
+
+func (s Snapshot) registered() bool {
+	return s.CMA != nil && s.CMA.DeletionTimestamp == nil
+}
+
+// unreachable reports whether the hub has lost touch with the cluster.
+func (s Snapshot) unreachable() bool {
+	return s.ManagedCluster != nil &&
+		meta.IsStatusConditionPresentAndEqual(s.ManagedCluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable, metav1.ConditionUnknown)
+}
+
+func (s Snapshot) facts() addon.Cluster {
+	return addon.Cluster{
+		Name:        s.Cluster,
+		KubeVersion: s.ManagedCluster.Status.Version.Kubernetes,
+		OpenShift:   strings.EqualFold(s.ManagedCluster.Labels["vendor"], "OpenShift"),
+	}
+}
+
+// The owner references do not block deletion, so that an offline cluster cannot hold up an uninstall.
+
+func (s Snapshot) ownedByMCA() *metav1.OwnerReference {
+	return &metav1.OwnerReference{
+		APIVersion: addonv1.GroupVersion.String(), Kind: "ManagedClusterAddOn", Name: s.MCA.Name, UID: s.MCA.UID, Controller: new(true),
+	}
+}
+
+func (s Snapshot) ownedByCMA() *metav1.OwnerReference {
+	if s.CMA == nil {
+		return nil
+	}
+	return &metav1.OwnerReference{APIVersion: addonv1.GroupVersion.String(), Kind: "ClusterManagementAddOn", Name: s.CMA.Name, UID: s.CMA.UID}
+}
