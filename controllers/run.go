@@ -1,0 +1,84 @@
+// Package controllers connects the hub's caches, the planner and the hub's writes.
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/berth-addon/berth/pkg/hub"
+	"github.com/berth-addon/berth/pkg/plan"
+)
+
+// Manager serves addons on a hub. It is a controller-runtime Runnable that needs leader election.
+type Manager struct {
+	Client  *hub.Client
+	Planner *plan.Planner
+	Addons  []Served
+	// Namespace is the manager's own.
+	Namespace string
+	Workers   int
+}
+
+// Start runs until the context ends. It watches nothing before it is called, so a standby is idle
+// and a new leader starts from what the hub holds now.
+func (m *Manager) Start(ctx context.Context) error {
+	addons := newCatalogue(m.Addons)
+	cache, err := hub.NewCache(m.Client, addons.list(), m.Namespace)
+	if err != nil {
+		return fmt.Errorf("prepare the watches: %w", err)
+	}
+	r := &reconciler{client: m.Client, cache: cache, planner: m.Planner, addons: addons, ledger: newLedger(addons.list())}
+	if err := metrics.Registry.Register(r.ledger); err != nil {
+		return fmt.Errorf("register the metrics: %w", err)
+	}
+	if cache.Start(ctx) != nil {
+		return nil // Only a shutdown ends that wait.
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		cache.HashConfigs(ctx)
+		return nil
+	})
+	group.Go(func() error {
+		return run(ctx, "addon", r, m.Workers, func(wake hub.Wake) error {
+			addons.retry(ctx, func(name string) { cache.WakeAll(name, wake) })
+			return cache.Subscribe(wake)
+		})
+	})
+	byLabel := &installer{client: m.Client, cache: cache, addons: addons}
+	group.Go(func() error { return run(ctx, "install-by-label", byLabel, m.Workers, byLabel.subscribe) })
+	return group.Wait()
+}
+
+func run(ctx context.Context, name string, r reconcile.TypedReconciler[hub.Key], workers int, subscribe func(hub.Wake) error) error {
+	c, err := controller.NewTypedUnmanaged(name, controller.TypedOptions[hub.Key]{
+		Reconciler: r, MaxConcurrentReconciles: workers, UsePriorityQueue: new(true), Logger: log.FromContext(ctx),
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[hub.Key](100*time.Millisecond, 30*time.Second),
+	})
+	if err != nil {
+		return fmt.Errorf("build controller %s: %w", name, err)
+	}
+	err = c.Watch(source.TypedFunc[hub.Key](func(_ context.Context, q workqueue.TypedRateLimitingInterface[hub.Key]) error {
+		queue, ok := q.(priorityqueue.PriorityQueue[hub.Key])
+		if !ok {
+			return fmt.Errorf("controller %s has no priority queue", name)
+		}
+		return subscribe(func(key hub.Key, urgency hub.Urgency) {
+			queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(int(urgency))}, key)
+		})
+	}))
+	if err != nil {
+		return fmt.Errorf("build controller %s: %w", name, err)
+	}
+	return c.Start(ctx)
+}
