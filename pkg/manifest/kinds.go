@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,13 +38,15 @@ func KindsOf(objs []*unstructured.Unstructured) Kinds {
 	return kinds
 }
 
+var clusterScopedName = regexp.MustCompile(`^Cluster.|.Class$`)
+
 // Namespaced reports whether objects of the kind live in a namespace. An unknown kind is guessed
-// to, unless it is named like ClusterIssuer.
+// to, unless it is named like ClusterIssuer or StorageClass.
 func (k Kinds) Namespaced(kind schema.GroupKind) (namespaced, known bool) {
 	if info, known := k.lookup(kind); known {
 		return info.namespaced, true
 	}
-	return kind.Kind == "Cluster" || !strings.HasPrefix(kind.Kind, "Cluster"), false
+	return !clusterScopedName.MatchString(kind.Kind), false
 }
 
 // Resource returns the kind's plural, as RBAC and orphan rules name it. For an unknown kind it is a guess.
