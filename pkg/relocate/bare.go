@@ -28,9 +28,9 @@ var (
 	// After "namespace", these mean something about a namespace rather than its name.
 	otherValueWord = oneOf(`prefix(es)? suffix(es)? labels? annotations? selectors? key file path`)
 	// ownWord qualifies a namespace as the agent's own.
-	ownWord = oneOf(`n ns [a-z]*namespaces? pod my own current working work system operator controller manager agent release install
-		installation deploy deployment app leader election elect lease lock resource cluster watch watched service webhook secret
-		cert certs config configmap map k8s kube kubernetes meta helm sh io metadata name names match`)
+	ownWord = oneOf(`pod my own current working work system operator controller manager agent release install
+		installation deploy deployment app leader election elect lease lock resource cluster watch watched service svc webhook secret
+		cert certs config configmap map k8s kube kubernetes metadata name names include`)
 	exemptionWord = oneOf(`exempt.* exclu.* ignor.* skip.* deny denied protected disallow.* blacklist.* not`)
 )
 
@@ -47,6 +47,14 @@ func isNamespaceKey(key string) bool {
 	return !slices.ContainsFunc(parts[i+1:], otherValueWord.MatchString)
 }
 
+// meansOwn goes by the word before "namespace": POD_NAMESPACE is the agent's own, and
+// --target-namespace may be anyone's.
+func meansOwn(key string) bool {
+	parts := words(key)
+	i := slices.IndexFunc(parts, namespaceWord.MatchString)
+	return i <= 0 || ownWord.MatchString(parts[i-1]) || exemptionWord.MatchString(parts[i-1])
+}
+
 // bare judges a namespace that names no object, so that its key is the only evidence. peers are
 // the entries of the list that it is in, if any, including itself.
 func (e *editor) bare(namespace, key string, peers []string) string {
@@ -56,7 +64,7 @@ func (e *editor) bare(namespace, key string, peers []string) string {
 	if shared(namespace) {
 		return e.bareShared(key, peers)
 	}
-	if slices.ContainsFunc(words(key), func(w string) bool { return !ownWord.MatchString(w) && !exemptionWord.MatchString(w) }) {
+	if !meansOwn(key) {
 		e.warn("changed to %s, taking %s for the agent's own namespace; if it means another's, change the source", e.To, key)
 	}
 	return e.To

@@ -68,8 +68,12 @@ func (e *editor) qualifySubjects(binding *unstructured.Unstructured) {
 		if subject["kind"] != "ServiceAccount" || textAt(subject, "namespace") != "" {
 			continue
 		}
-		if account := e.find("ServiceAccount", e.holder.id.Namespace, textAt(subject, "name")); account != nil && account.dest != e.holder.dest {
+		was := e.holder.id.Namespace
+		switch account := e.find("ServiceAccount", was, textAt(subject, "name")); {
+		case account != nil && account.dest != e.holder.dest:
 			subject["namespace"] = account.dest
+		case account == nil && !e.home(was) && was != e.holder.dest:
+			subject["namespace"] = was
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (s *inventory) find(kind, namespace, name string) *member {
 		case m.dest == "" || kind != "" && m.id.Kind != kind:
 		case m.id.Namespace == namespace:
 			return m
-		case near == nil && s.home(namespace) && s.home(m.id.Namespace):
+		case near == nil && s.home(namespace) && (s.home(m.id.Namespace) || s.home(m.dest)):
 			near = m
 		}
 	}

@@ -22,7 +22,10 @@ func (e *editor) scalar(text string) string {
 		return text
 	case e.inSelector():
 		return e.selectorValue(text)
-	case isLabels(parent.key) || isOpaque(at.key):
+	case isLabels(parent.key):
+		e.checkPodLabel(text)
+		return text
+	case isOpaque(at.key):
 		return text
 	case slices.Contains(e.vacated, text):
 		if namespace, ok := e.reference(text); ok {
@@ -46,6 +49,14 @@ func (e *editor) mentioned(text string) bool {
 
 func isLabels(key string) bool {
 	return key == "labels" || key == "selector" || key == "nodeSelector" || strings.HasSuffix(key, "Labels")
+}
+
+// checkPodLabel reports a label from which an agent may read its namespace. Labels never change,
+// since selectors outside the set may rely on them.
+func (e *editor) checkPodLabel(text string) {
+	if key := e.above(0).key; text == e.From && e.above(3).key == "template" && isNamespaceKey(key) {
+		e.warn("still names %s, because labels are not changed; if the agent reads its namespace here, change the source", text)
+	}
 }
 
 // isOpaque reports whether a field never holds a namespace, however much it looks like one.

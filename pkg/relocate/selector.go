@@ -19,7 +19,9 @@ func (e *editor) selectorValue(text string) string {
 	}
 	peers := e.listPeers()
 	if shared(text) && !slices.Contains(peers, e.To) {
-		if e.selectsClusterPods() {
+		if own, known := e.selectedPods(); known && own && len(peers) <= 1 {
+			return e.To
+		} else if known && !own {
 			return text
 		}
 		// Taking kube-system off a webhook's exemptions can stop a cluster from starting.
@@ -53,24 +55,22 @@ func (e *editor) selectsByName() bool {
 		})
 }
 
-// selectsClusterPods reports whether a NetworkPolicy's peer or a monitor looks in a shared
-// namespace for something that is not the set's, such as the cluster's DNS.
-func (e *editor) selectsClusterPods() bool {
-	for _, s := range e.trail {
+// selectedPods reports whether a NetworkPolicy's peer or a monitor looks for the set's own Pods,
+// rather than for something like the cluster's DNS.
+func (e *editor) selectedPods() (own, known bool) {
+	for _, s := range slices.Backward(e.trail) {
 		switch s.key {
-		case "to", "toEndpoints":
-			if opensDNS(s.in) {
-				return true
-			}
 		case "namespaceSelector":
 			for _, key := range []string{"podSelector", "selector"} {
-				if labels := mappingAt(s.in, key, "matchLabels"); len(labels) > 0 && !e.selectsOwn(labels) {
-					return true
+				if labels := mappingAt(s.in, key, "matchLabels"); len(labels) > 0 {
+					return e.selectsOwn(labels), true
 				}
 			}
+		case "to", "toEndpoints":
+			return false, opensDNS(s.in)
 		}
 	}
-	return false
+	return false, false
 }
 
 func opensDNS(rule fields) bool {

@@ -87,6 +87,8 @@ func (e *editor) checkUnexplained(m mention, key string) {
 	listed := strings.HasSuffix(m.before, ",") || strings.HasPrefix(m.after, ",")
 	switch {
 	case !configuration || e.above(0).key == "name" || slices.ContainsFunc(words(key), proseWord.MatchString):
+	case e.above(0).key == "command" && m.before == "" && m.after == "":
+		// It is a program, or one of its subcommands.
 	case m.namespace == "default":
 		// It is too common a word to mean anything.
 	case len(e.byName[m.namespace]) > 0 && !listed:

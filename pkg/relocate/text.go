@@ -127,8 +127,9 @@ func (e *editor) hostName(m mention) string {
 
 var (
 	// objectName takes a port after the name, but no image tag and no further path.
-	objectName = regexp.MustCompile(`^/([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)(?::[0-9]+|:https?)?(?:$|[\s"',;)\]}\\]|:[:A-Z])`)
-	imageWord  = oneOf(`images? repo repository registry chart source github project`)
+	objectName    = regexp.MustCompile(`^/([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)(?::[0-9]+|:https?)?(?:$|[\s"',;)\]}\\]|:[:A-Z])`)
+	referenceWord = oneOf(`secrets? config(map)? service svc cert(ificate)?s? ca tls backend ref`)
+	imageWord     = oneOf(`images? repo repository registry chart source github project`)
 )
 
 // qualifiedName judges NAMESPACE/NAME.
@@ -145,6 +146,10 @@ func (e *editor) qualifiedName(m mention) string {
 	if target == nil && strings.Contains(key, "/inject-ca-from") && e.servesOwnWebhook() {
 		// The CA of a Service that moves is beside it, whoever creates it.
 		return e.bare(m.namespace, "", nil)
+	}
+	if target == nil && !slices.ContainsFunc(words(key), referenceWord.MatchString) {
+		// Nothing suggests that it is more than a path.
+		return m.namespace
 	}
 	return e.follow(target, "", m.namespace, match[1])
 }

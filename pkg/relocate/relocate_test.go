@@ -1,0 +1,165 @@
+package relocate_test
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/pem"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/relocate"
+)
+
+const blue = "team-blue"
+
+// moved checks a fixture, and that relocating the result changes nothing. It returns the warnings.
+func moved(fixture string, opts relocate.Options) []string {
+	GinkgoHelper()
+	input := written(fixture, opts.From, opts.From, opts.To)
+
+	result := relocate.Relocate(input, opts)
+
+	Expect(result.Objects).To(BeComparableTo(written(fixture, opts.To, opts.From, opts.To)))
+	Expect(input).To(BeComparableTo(written(fixture, opts.From, opts.From, opts.To)), "the input must not change")
+	Expect(relocate.Relocate(result.Objects, opts).Objects).To(BeComparableTo(result.Objects), "a second pass must change nothing")
+	var warnings []string
+	for _, warning := range result.Warnings {
+		warnings = append(warnings, warning.String())
+	}
+	return warnings
+}
+
+func from(namespace string) relocate.Options {
+	return relocate.Options{From: namespace, To: blue}
+}
+
+func pinning(opts relocate.Options, kind, name, namespace string) relocate.Options {
+	opts.Pinned = func(id manifest.ID) (string, bool) { return namespace, id.Kind == kind && id.Name == name }
+	return opts
+}
+
+func secret(value []byte) string {
+	return namespaced("v1", "Secret", "data: {value: "+base64.StdEncoding.EncodeToString(value)+"}")
+}
+
+var _ = Describe("Relocate", func() {
+	// The second is also the name of the agent's objects, and the third is the cluster's own.
+	for _, namespace := range []string{"tide-system", "tide", "kube-system"} {
+		for _, rule := range rules {
+			It("judges "+rule.name+" in "+namespace, func() { moved(agent+rule.fixture, from(namespace)) })
+		}
+	}
+
+	DescribeTable("leaves kube-system where it is the cluster's that is meant",
+		func(fixture string) { moved(agent+fixture, from("kube-system")) },
+		Entry("the auth-reader binding", binding("@STAY", "extension-apiserver-authentication-reader", "[{kind: ServiceAccount, name: tide, namespace: @MOVE}]")),
+		Entry("the first of two exemptions", webhook(exempting("[@STAY, @MOVE]"))),
+		Entry("the first of two in a flag", container(`args: ["--exempt-namespaces=@STAY,@MOVE", --skip-ns=@STAY, --skip-ns=@MOVE]`)),
+		Entry("a list of system namespaces", webhook(exempting("[@STAY, kube-public]"))),
+		Entry("an exempting flag", container("args: [--ignore-namespace=@STAY]")),
+		Entry("egress to DNS by port", egress("ports: [{port: 53}], to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: @STAY}}}]")),
+		Entry("egress to DNS by label", egress("to: [{namespaceSelector: {matchLabels: {name: @STAY}}, podSelector: {matchLabels: {k8s-app: kube-dns}}}]")),
+		Entry("a monitor of the cluster's Pods", monitor("@STAY", "dns")+
+			object("v1", "Service", "metadata: {name: dns, namespace: @STAY, labels: {app: dns}}\nspec: {selector: {k8s-app: kube-dns}}")),
+	)
+
+	DescribeTable("in a chart that was rendered for the destination",
+		func(fixture string) { moved(strings.ReplaceAll(agent, "@MOVE", "@TO")+fixture, from("kube-system")) },
+		Entry("repairs a CRD", conversion("@MOVE")),
+		Entry("moves what is hard-coded", container("args: [--namespace=@MOVE, --hook=tide-hook.@MOVE.svc]")),
+		Entry("leaves the auth-reader binding", binding("@STAY", "extension-apiserver-authentication-reader", "[{kind: ServiceAccount, name: tide, namespace: @TO}]")),
+		Entry("leaves a deliberate grant, and the flag that uses it", rbac("Role", "metadata: {name: lead, namespace: @STAY}")+
+			binding("@STAY", "lead", "[{kind: ServiceAccount, name: tide, namespace: @TO}]")+container("args: [--leader-election-namespace=@STAY]")),
+		Entry("leaves an exemption beside the destination", webhook(exempting("[@STAY, @TO]"))),
+		Entry("leaves an exemption of a templated webhook", webhook("clientConfig: {service: {name: tide-hook, namespace: @TO}}, "+exempting("[@STAY]"))),
+		Entry("does not overwrite a twin", object("v1", "ConfigMap", "metadata: {name: tide-config, namespace: @STAY}")),
+	)
+
+	DescribeTable("fills in and strips namespaces",
+		func(source string) {
+			const set = `[{apiVersion: v1, kind: ConfigMap, metadata: {name: a%1}}, {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: b%2}},
+  {apiVersion: sea.example/v1, kind: Wave, metadata: {name: c%2}}]` + "\n---\n"
+			crd := written(conversion(blue), "", "sea", "")
+			input := decode(strings.NewReplacer("%1", "", "%2", ", namespace: stray").Replace(set))
+			want := decode(strings.NewReplacer("%1", ", namespace: "+blue, "%2", "").Replace(set))
+
+			Expect(relocate.Relocate(append(input, crd...), from(source)).Objects).To(BeComparableTo(append(want, crd...)))
+		},
+		Entry("on a move", "tide-system"), Entry("without a source", ""), Entry("when the source is the destination", blue),
+	)
+
+	It("edits the text in a Secret's data", func() {
+		result := relocate.Relocate(written(agent+secret([]byte("url: tide-hook.sea.svc\nuser: sea\n")), "sea", "", ""), from("sea"))
+		Expect(result.Objects).To(BeComparableTo(written(agent+secret([]byte("url: tide-hook.team-blue.svc\nuser: sea\n")), blue, "", "")))
+	})
+
+	It("quotes a namespace that embedded YAML would read as a number", func() {
+		result := relocate.Relocate(written(file("namespace: @MOVE"), "sea", "", ""), relocate.Options{From: "sea", To: "42"})
+		Expect(result.Objects[0].Object["data"]).To(HaveKeyWithValue("file", "namespace: \"42\"\n"))
+	})
+
+	Describe("with a pinned object", func() {
+		DescribeTable("makes references follow it",
+			func(source, written string) {
+				set := func(home, pin string) string {
+					return object("v1", "Service", "metadata: {name: hook, namespace: "+pin+"}") +
+						object("v1", "ConfigMap", "metadata: {name: hook, namespace: "+home+"}\ndata: {url: hook."+pin+".svc, service: "+pin+"/hook, configMap: "+home+"/hook}") +
+						webhook("clientConfig: {service: {name: hook, namespace: "+pin+"}}")
+				}
+				result := relocate.Relocate(decode(set(written, written)), pinning(from(source), "Service", "hook", "edge"))
+				Expect(result.Objects).To(BeComparableTo(decode(set(blue, "edge"))))
+			},
+			Entry("from the source", "sea", "sea"), Entry("from the destination", "", blue),
+		)
+
+		It("keeps a binding with its Role, and its subject with the agent", func() {
+			set := func(namespace, subject string) string {
+				return agent + rbac("Role", "metadata: {name: lead, namespace: "+namespace+"}") + binding(namespace, "lead", "[{kind: ServiceAccount, name: tide"+subject+"}]")
+			}
+			result := relocate.Relocate(written(set("sea", ""), "sea", "", ""), pinning(from("sea"), "Role", "lead", "edge"))
+			Expect(result.Objects).To(BeComparableTo(written(set("edge", ", namespace: "+blue), blue, "", "")))
+		})
+
+		It("warns of Pods that it leaves without their ConfigMap", func() {
+			result := relocate.Relocate(written(agent, "sea", "", ""), pinning(from("sea"), "ConfigMap", "tide-config", "sea"))
+			Expect(result.Warnings).To(ConsistOf(HaveField("String()", HavePrefix("Deployment team-blue/tide: spec: its Pods need the ConfigMap tide-config, which is in sea"))))
+		})
+	})
+
+	DescribeTable("warns once, with object and path",
+		func(fixture, want string) {
+			Expect(moved(agent, from("sea"))).To(BeEmpty(), "the baseline must be free of doubt")
+			Expect(moved(agent+fixture, from("sea"))).To(ConsistOf(HavePrefix(want)))
+		},
+		Entry("of another's account", subjects("[{kind: ServiceAccount, name: spy, namespace: @STAY}]"),
+			"ClusterRoleBinding tide: subjects[0].namespace: still names sea, because the set has no ServiceAccount spy"),
+		Entry("of another's Service", file("db:\n  a.url: db.@STAY.svc"), `ConfigMap team-blue/other: data.file.db["a.url"]: still names sea`),
+		Entry("of a flag that may mean another namespace", container("args: [--target-namespace=@MOVE]"),
+			"Pod team-blue/other: spec.containers[0].args[0]: changed to team-blue"),
+		Entry("of a private syntax", file("[Pod,@STAY,*] [Job,@STAY,*]"), "ConfigMap team-blue/other: data.file: still contains sea"),
+		Entry("of a label that is said to be a namespace", namespaced("batch/v1", "Job", "spec: {template: {metadata: {labels: {home-ns: @STAY}}}}"),
+			"Job team-blue/other: spec.template.metadata.labels.home-ns: still names sea"),
+		Entry("of a binding without its Role", binding("@MOVE", "absent", "[]"), "RoleBinding team-blue/grant: metadata.namespace: moved, but its Role"),
+		Entry("of an unknown kind", object("sea.example/v1", "ClusterBuoy", "metadata: {name: a}"), "ClusterBuoy a: metadata.namespace: the kind"),
+		Entry("of a third namespace", webhook("clientConfig: {service: {name: tide-hook, namespace: system}}"),
+			"ValidatingWebhookConfiguration tide: webhooks[0].clientConfig.service.namespace: names system"),
+		Entry("of a document that it cannot edit", file(`{"namespace": "se\u0061", "app": "@STAY.example"}`), "ConfigMap team-blue/other: data.file: holds a document"),
+	)
+
+	It("warns of a certificate for the old name", func() {
+		public, private, err := ed25519.GenerateKey(rand.Reader)
+		Expect(err).NotTo(HaveOccurred())
+		template := &x509.Certificate{DNSNames: []string{"tide-hook", "tide-hook.sea.svc"}}
+		der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+		Expect(err).NotTo(HaveOccurred())
+
+		warnings := moved(agent+secret(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})), from("sea"))
+
+		Expect(warnings).To(ConsistOf(ContainSubstring("clients of tide-hook.team-blue.svc will refuse it")))
+	})
+})
