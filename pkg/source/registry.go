@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -19,13 +18,21 @@ import (
 
 // fetchFromRegistry returns the archive of a chart in an OCI registry.
 func fetchFromRegistry(ctx context.Context, source addon.Source) ([]byte, error) {
+	data, err := pull(ctx, source)
+	if address, parseErr := url.Parse(source.Chart); parseErr == nil && isLoopback(address) && errors.Is(err, http.ErrSchemeMismatch) {
+		return pull(ctx, source, registry.ClientOptPlainHTTP())
+	}
+	return data, err
+}
+
+func pull(ctx context.Context, source addon.Source, options ...registry.ClientOption) ([]byte, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	defer transport.CloseIdleConnections()
-	client, err := registry.NewClient(
+	client, err := registry.NewClient(append(options,
 		registry.ClientOptCredentialsFile(helmFile("HELM_REGISTRY_CONFIG", registry.CredentialsFileBasename)),
 		registry.ClientOptEnableCache(true),
 		registry.ClientOptHTTPClient(&http.Client{Transport: registryTransport{ctx: ctx, next: transport}}),
-	)
+	)...)
 	if err != nil {
 		return nil, fmt.Errorf("read Helm's registry credentials: %w", err)
 	}
@@ -63,25 +70,18 @@ func withVersion(client *registry.Client, reference, version string) (string, er
 	return reference + ":" + version, nil
 }
 
-// registryTransport gives Helm's client what it lacks: a context, a limit on size, and plain HTTP
-// for loopback alone.
+// registryTransport gives Helm's client what it lacks: a context, a limit on size, and no
+// redirect to plain HTTP.
 type registryTransport struct {
 	ctx  context.Context
 	next http.RoundTripper
 }
 
 func (t registryTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(t.ctx)
-	local := isLoopback(request.URL)
-	if request.URL.Scheme != "https" && !local {
+	if request.URL.Scheme != "https" && !isLoopback(request.URL) {
 		return nil, errors.New("a registry may use plain HTTP only on loopback; serve it over HTTPS")
 	}
-	response, err := t.next.RoundTrip(request)
-	if local && spokePlainHTTP(err) && (request.Body == nil || request.Body == http.NoBody) {
-		request = request.Clone(t.ctx)
-		request.URL.Scheme = "http"
-		response, err = t.next.RoundTrip(request)
-	}
+	response, err := t.next.RoundTrip(request.WithContext(t.ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -90,11 +90,6 @@ func (t registryTransport) RoundTrip(request *http.Request) (*http.Response, err
 	}
 	response.Body = http.MaxBytesReader(nil, response.Body, maxBytes)
 	return response, nil
-}
-
-func spokePlainHTTP(err error) bool {
-	var header tls.RecordHeaderError
-	return errors.As(err, &header)
 }
 
 func isLoopback(address *url.URL) bool {
