@@ -77,12 +77,14 @@ func keysOf(t reflect.Type) map[string]reflect.Type {
 func nearest(key string, in reflect.Type) string {
 	valid := keysOf(in)
 	candidates := slices.Sorted(maps.Keys(valid))
+	key = key[:min(len(key), 64)]
+	// In per cent of the longer word, or every short key would be near every other.
 	distance := func(candidate string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(key[:min(len(key), 64)]), strings.ToLower(candidate))
+		return 100 * levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(candidate)) / max(len(key), len(candidate))
 	}
 	best := slices.MinFunc(candidates, func(a, b string) int { return distance(a) - distance(b) })
 	for _, parent := range candidates {
-		if _, ok := keysOf(valid[parent])[key]; ok && distance(best) > 1 {
+		if _, ok := keysOf(valid[parent])[key]; ok && distance(best) > 10 {
 			return parent + "." + key
 		}
 	}
