@@ -88,6 +88,8 @@ var _ = DescribeTable("Decode refuses",
 		Expect(manifest.Decode([]byte(text))).Error().To(MatchError(ContainSubstring(want)))
 	},
 	Entry("broken YAML", twoYAML+"---\na: b\n\tc: d\n", "document 2: line "),
+	Entry("tabs", header+"data:\n\ta: b\n", "line 4: found character that cannot start any token; indent with spaces"),
+	Entry("a no-break space", "apiVersion: v1\nkind: Pod\nspec:\n  a:\u00a0b\n  c: d\n", "a plain space follows"),
 	Entry("broken JSON", oneJSON+"\n\n{\n\"a\" 1}", "document 2: line 4: "),
 	Entry("truncated JSON", "{\n\"a\": 1,", "document 1: line 2: "),
 	Entry("an object without a kind", twoYAML+"---\napiVersion: v1\n", "document 2: line 7: the object has no kind"),

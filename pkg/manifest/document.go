@@ -55,7 +55,7 @@ func yamlDocuments(text []byte) ([]Document, error) {
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 			return docs, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("document %d: %s", number, strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("document %d: %s", number, explainSyntax(err))
 		}
 		node := root.Content[0]
 		value, err := values.convert(node, 0, false)
@@ -66,6 +66,18 @@ func yamlDocuments(text []byte) ([]Document, error) {
 			docs = append(docs, Document{Value: value, number: number, line: node.Line, node: node})
 		}
 	}
+}
+
+// explainSyntax adds the usual causes, which are hard to see, to the parser's two vaguest messages.
+func explainSyntax(err error) string {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	switch {
+	case strings.HasSuffix(message, "cannot start any token"):
+		return message + "; indent with spaces rather than tabs, remove any Markdown fence, and quote a value that starts with @ or %"
+	case strings.HasSuffix(message, "mapping values are not allowed in this context"):
+		return message + "; check the indentation, that a plain space follows each key's colon, and that a value with a colon is quoted"
+	}
+	return message
 }
 
 func jsonDocuments(text []byte) ([]Document, error) {
