@@ -143,6 +143,7 @@ spec: {selector: {app: @STAY}, externalName: tide-hook.@MOVE.svc.cluster.local}`
 		"inner: |\n  app: @STAY\n  namespace: @MOVE\n")},
 	{"embedded JSON", file(`{"app":"@STAY","namespaceSelector":{"matchLabels":{"kubernetes.io/metadata.name":"@MOVE"}},"q":"up{job=\"@STAY\",namespace=\"@MOVE\"}"}`)},
 	{"embedded TOML", file("[server]\nname = \"@STAY\"\nnamespace = \"@MOVE\"\n")},
+	{"log folders", file("exclude: [/var/log/pods/@MOVE_tide-*_*/*.log, /var/log/pods/@STAY_dns*/*.log, /var/log/pods/@STAY_*/*.log]")},
 	{"relabelling", file("- source_labels: [__meta_kubernetes_namespace]\n  regex: @MOVE\n- source_labels: [job]\n  regex: @STAY\n")},
 	{"a Secret's text", namespaced("v1", "Secret", `stringData: {password: @STAY, url: "https://tide-hook.@MOVE.svc"}`)},
 	{"an unknown kind's references", namespaced("sea.example/v1", "Buoy",

@@ -102,11 +102,16 @@ type need struct{ kind, name string }
 
 // addImplied adds what m needs and the set does not ship, such as a Secret made at run time.
 func (s *inventory) addImplied(m *member) {
+	origin := m.id.Namespace
+	if !s.home(origin) {
+		// A pin moves m alone, so nothing that it needs leaves a namespace elsewhere with it.
+		origin = m.dest
+	}
 	for _, n := range slices.Concat(podNeeds(m.source), runTimeObjects(m)) {
-		if m.dest == "" || s.find(n.kind, m.id.Namespace, n.name) != nil {
+		if m.dest == "" || s.find(n.kind, origin, n.name) != nil {
 			continue
 		}
-		id := manifest.ID{Kind: n.kind, Namespace: m.id.Namespace, Name: n.name}
+		id := manifest.ID{Kind: n.kind, Namespace: origin, Name: n.name}
 		s.byName[n.name] = append(s.byName[n.name], &member{id: id, dest: m.dest, pinned: m.pinned})
 	}
 }

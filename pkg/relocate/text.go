@@ -4,10 +4,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/berth-addon/berth/pkg/manifest"
 )
 
 // reach is how far around a mention the rules look. It keeps the cost linear in a long line.
 const reach = 300
+
+// podLogs is where the kubelet keeps a folder NAMESPACE_POD_UID for each Pod.
+const podLogs = "/var/log/pods/"
 
 // mention is a namespace that stands as a whole word in a string, with the rest of its line.
 type mention struct {
@@ -33,6 +38,9 @@ func (e *editor) text(text string) string {
 	after, rest := "", len(text)
 	for end := len(text); end > 0; end-- {
 		start := lastWord(text, end)
+		if i := strings.IndexByte(text[start:end], '_'); i > 0 && strings.HasSuffix(text[:start], podLogs) {
+			end = start + i
+		}
 		if found := text[start:end]; slices.Contains(e.vacated, found) {
 			after = text[end:min(rest, end+reach)] + after
 			after, _, _ = strings.Cut(after[:min(len(after), reach)], "\n")
@@ -66,6 +74,8 @@ func (e *editor) judge(m mention) string {
 		return e.bare(m.namespace, "", nil)
 	case strings.HasSuffix(m.before, ".") || strings.HasPrefix(m.after, ".svc"):
 		return e.hostName(m)
+	case strings.HasSuffix(m.before, podLogs):
+		return e.logFolder(m)
 	case pathPrefix.MatchString(m.before):
 		return e.apiPath(m)
 	case strings.HasSuffix(m.before, "/") || strings.HasSuffix(m.before, "@"):
@@ -79,6 +89,18 @@ func (e *editor) judge(m mention) string {
 
 func (e *editor) named(kind, namespace, name string) string {
 	return e.follow(e.find(kind, namespace, name), kind, namespace, name)
+}
+
+// logFolder judges the pattern by which a log collector leaves out its own Pods.
+func (e *editor) logFolder(m mention) string {
+	pod, _, _ := strings.Cut(m.after, "*")
+	pod = strings.Trim(pod, "_-")
+	for _, own := range e.members {
+		if _, ok := manifest.PodSpec(own.source); ok && pod != "" && strings.HasPrefix(own.id.Name, pod) {
+			return e.named(own.id.Kind, m.namespace, own.id.Name)
+		}
+	}
+	return m.namespace
 }
 
 // apiPath judges /namespaces/NAMESPACE/services/NAME and SPIFFE's /ns/NAMESPACE/sa/NAME.
