@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/util/workqueue"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
@@ -127,20 +126,6 @@ func (m *addonManager) fleet(ctx context.Context, name string) ([]addon, error) 
 	err := m.client.List(ctx, &list, client.MatchingFields{byName: name}, client.UnsafeDisableDeepCopy)
 	m.fleetSize.Store(int64(len(list.Items)))
 	return list.Items, err
-}
-
-// writeStatus fails if anyone has written the addon since it was read.
-func (m *addonManager) writeStatus(ctx context.Context, read *addon, status *addonv1beta1.ManagedClusterAddOnStatus) error {
-	if equality.Semantic.DeepEqual(&read.Status, status) {
-		return nil
-	}
-	next := read.DeepCopy()
-	status.DeepCopyInto(&next.Status)
-	return client.IgnoreNotFound(m.client.Status().Patch(ctx, next, lockedPatch(read)))
-}
-
-func lockedPatch(read client.Object) client.Patch {
-	return client.MergeFromWithOptions(read, client.MergeFromWithOptimisticLock{})
 }
 
 // managed is false for an addon whose own manager claims its life cycle.

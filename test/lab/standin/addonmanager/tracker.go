@@ -25,9 +25,8 @@ func (t tracker) Reconcile(ctx context.Context, a *addon) (reconcile.Result, err
 	}
 	if !slices.ContainsFunc(a.OwnerReferences, func(o metav1.OwnerReference) bool { return o.UID == cma.UID }) {
 		owner := ownerFor(&cma)
-		a.OwnerReferences = slices.DeleteFunc(a.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Kind == owner.Kind && o.Name == owner.Name })
-		a.OwnerReferences = append(a.OwnerReferences, owner)
-		return reconcile.Result{}, client.IgnoreNotFound(t.client.Update(ctx, a))
+		others := slices.DeleteFunc(a.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Kind == owner.Kind && o.Name == owner.Name })
+		return reconcile.Result{}, t.writeOwners(ctx, a, append(others, owner))
 	}
 
 	var works workv1.ManifestWorkList
