@@ -5,7 +5,7 @@ linters:
   enable: [depguard, errorlint, forbidigo, ginkgolinter, misspell, nolintlint, revive, unconvert]
 
   settings:
-    # cli -> controllers -> hub -> plan -> {installns, render -> relocate, guard -> work} -> addon -> manifest
+    # cli -> controllers -> hub -> fleet -> plan -> {installns, render -> relocate, guard -> work} -> addon -> manifest
     depguard:
       rules:
         manifest:
@@ -55,6 +55,17 @@ linters:
             - github.com/berth-addon/berth/pkg/render
             - github.com/berth-addon/berth/pkg/work
           deny: *the-rest
+        fleet:
+          list-mode: lax
+          files: ["**/pkg/fleet/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/guard
+            - github.com/berth-addon/berth/pkg/installns
+            - github.com/berth-addon/berth/pkg/plan
+            - github.com/berth-addon/berth/pkg/work
+          deny: *the-rest
         check:
           list-mode: lax
           files: ["**/pkg/check/**", "!$test"]
@@ -101,6 +112,7 @@ linters:
           files:
             - "**/pkg/addon/**"
             - "**/pkg/check/**"
+            - "**/pkg/fleet/**"
             - "**/pkg/guard/**"
             - "**/pkg/installns/**"
             - "**/pkg/manifest/**"
@@ -136,7 +148,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^pkg/(addon|check|guard|installns|manifest|plan|relocate|render|volsync|work)/
+        path-except: ^pkg/(addon|check|fleet|guard|installns|manifest|plan|relocate|render|volsync|work)/
       - linters: [forbidigo]
         path: _test\.go$
       # Ginkgo and Gomega are made to be imported with a dot.

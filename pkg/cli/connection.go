@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"time"
 
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/rest"
@@ -13,6 +15,13 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
 
 	"github.com/berth-addon/berth/pkg/hub"
+)
+
+const (
+	// answerTimeout is how long a person waits to learn that the hub is unreachable.
+	answerTimeout = 5 * time.Second
+	// loginTimeout leaves time for a credential plugin that asks for a login.
+	loginTimeout = 3 * time.Minute
 )
 
 // connection finds a cluster as kubectl does, or the one that the process runs in.
@@ -25,10 +34,14 @@ func (c *connection) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&c.context, "context", "", "the kubeconfig context to use")
 }
 
-func (c *connection) config() (*rest.Config, error) {
+func (c *connection) loader() clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = c.kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.context}).ClientConfig()
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.context})
+}
+
+func (c *connection) config() (*rest.Config, error) {
+	config, err := c.loader().ClientConfig()
 	switch {
 	case clientcmd.IsEmptyConfig(err):
 		return nil, errors.New("no cluster is configured; set KUBECONFIG or pass --kubeconfig")
@@ -46,4 +59,24 @@ func connect(ctx context.Context, config *rest.Config) (*hub.Client, error) {
 		return nil, err
 	}
 	return client, client.Check(ctx)
+}
+
+// reader connects for a command that someone is waiting for.
+func (c *connection) reader(ctx context.Context) (*hub.Client, error) {
+	config, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	config.QPS, config.WarningHandler, config.Dial = -1, rest.NoWarnings{}, (&net.Dialer{Timeout: answerTimeout}).DialContext
+	patience := answerTimeout
+	if config.ExecProvider != nil {
+		patience = loginTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	client, err := connect(ctx, config)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("the hub at %s does not answer; check the context and the network", config.Host)
+	}
+	return client, err
 }

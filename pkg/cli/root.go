@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -18,6 +20,11 @@ const (
 	exitFailure = 1
 	exitUsage   = 2
 )
+
+const pluginName = "kubectl berth"
+
+// errFindings ends a command whose output already says what is wrong.
+var errFindings = errors.New("there are findings")
 
 // usageError is a mistake in the command line that only the command itself can see.
 type usageError struct{ error }
@@ -36,11 +43,17 @@ func Main() int {
 }
 
 func run(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := newRoot()
-	root.SetArgs(argv[1:])
-	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root := newRoot(stdin, stdout, stderr)
+	args := argv[1:]
+	switch strings.TrimSuffix(filepath.Base(argv[0]), ".exe") {
+	case "kubectl_complete-berth":
+		// kubectl runs a program of this name to complete the plugin's arguments.
+		args = append([]string{cobra.ShellCompRequestCmd}, args...)
+	case "kubectl-berth":
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: pluginName}
+		renameExamples(root)
+	}
+	root.SetArgs(args)
 	// Whatever fails before a command starts is wrong usage.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -52,23 +65,45 @@ func run(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.
 	switch {
 	case err == nil:
 		return 0
+	case errors.Is(err, errFindings):
+		return exitFailure
 	case !started || errors.As(err, &usageError{}):
-		fmt.Fprintf(stderr, "berth: %v (see '%s --help')\n", err, cmd.CommandPath())
+		newScreen(stderr).linef("%s: %v (see '%s --help')", root.DisplayName(), err, cmd.CommandPath())
 		return exitUsage
 	}
-	fmt.Fprintf(stderr, "berth: %v\n", err)
+	newScreen(stderr).linef("%s: %v", root.DisplayName(), err)
 	return exitFailure
 }
 
-func newRoot() *cobra.Command {
+func newRoot(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 	root := &cobra.Command{
-		Use:           "berth",
-		Short:         "Install Open Cluster Management addons into any namespace, and never lose one that is in use",
+		Use:   "berth",
+		Short: "Install Open Cluster Management addons into any namespace, and never lose one that is in use",
+		Example: `  # How the fleet is doing
+  berth status
+
+  # What an edited config would do to it
+  berth plan -f config.yaml
+
+  # Why a cluster's agent is where it is
+  berth explain --cluster cluster1`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
 	connection := &connection{}
 	connection.bind(root.PersistentFlags())
-	root.AddCommand(newController(connection), newSweep(connection), newVersion())
+	root.AddCommand(newExplain(connection), newRender(connection), newRelocate(), newCheck(),
+		newController(connection), newSweep(connection), newVersion())
+	addCompletion(root, connection)
 	return root
+}
+
+func renameExamples(cmd *cobra.Command) {
+	cmd.Example = strings.NewReplacer("  berth ", "  "+pluginName+" ", "| berth ", "| "+pluginName+" ").Replace(cmd.Example)
+	for _, sub := range cmd.Commands() {
+		renameExamples(sub)
+	}
 }

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+)
+
+// format is a value of --output. The zero value is text for people.
+type format string
+
+const (
+	jsonFormat format = "json"
+	yamlFormat format = "yaml"
+	wideFormat format = "wide"
+)
+
+// outputFlag is --output.
+type outputFlag struct {
+	format  format
+	allowed []string
+}
+
+func (o *outputFlag) bind(cmd *cobra.Command, more ...format) {
+	for _, f := range append([]format{jsonFormat, yamlFormat}, more...) {
+		o.allowed = append(o.allowed, string(f))
+	}
+	cmd.Flags().VarP(o, "output", "o", "the output format: "+strings.Join(o.allowed, ", "))
+	complete(cmd, "output", cobra.FixedCompletions(o.allowed, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (o *outputFlag) String() string { return string(o.format) }
+
+func (o *outputFlag) Type() string { return "format" }
+
+func (o *outputFlag) Set(value string) error {
+	if !slices.Contains(o.allowed, value) {
+		return fmt.Errorf("use one of %s", strings.Join(o.allowed, ", "))
+	}
+	o.format = format(value)
+	return nil
+}
+
+func (o *outputFlag) structured() bool {
+	return o.format == jsonFormat || o.format == yamlFormat
+}
+
+// encode writes the value as JSON or YAML.
+func (o *outputFlag) encode(out io.Writer, value any) error {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(value)
+	text := escapeJSON(buffer.String())
+	if err == nil && o.format == yamlFormat {
+		text, err = yaml.JSONToYAML(text)
+	}
+	if err == nil {
+		_, err = out.Write(text)
+	}
+	return err
+}
+
+// escapeJSON escapes the characters that JSON allows in a string although a terminal acts on them.
+func escapeJSON(text string) []byte {
+	var out []byte
+	for _, r := range text {
+		if r != '\n' && actsOnTerminal(r) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return out
+}
+
+// table aligns rows. Its columns only ever widen, so that rows printed later line up.
+type table struct {
+	screen *screen
+	widths []int
+}
+
+func (t *table) print(rows [][]span) {
+	for _, row := range rows {
+		for i := range row {
+			if i == len(t.widths) {
+				t.widths = append(t.widths, 0)
+			}
+			row[i].text = printable(row[i].text)
+			t.widths[i] = max(t.widths[i], utf8.RuneCountInString(row[i].text))
+		}
+	}
+	for _, row := range rows {
+		var spans []span
+		for i, cell := range row {
+			spans = append(spans, cell, span{text: strings.Repeat(" ", t.widths[i]-utf8.RuneCountInString(cell.text)+2)})
+		}
+		t.screen.line(spans...)
+	}
+}
+
+func cells(texts ...string) []span {
+	row := make([]span, len(texts))
+	for i, text := range texts {
+		row[i].text = text
+	}
+	return row
+}
+
+// count reads "1 cluster" or "3 clusters".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// few lists the first names, and says how many more there are.
+func few(names []string) string {
+	const most = 5
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

@@ -1,0 +1,134 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/plan"
+)
+
+// Layer is a place that can name a cluster's config. Each replaces those before it whole.
+type Layer int
+
+// The layers.
+const (
+	DefaultLayer Layer = iota
+	PlacementLayer
+	OwnLayer
+	layers
+)
+
+// Assignment is the configuration that OCM gives a cluster once every rollout has finished.
+type Assignment struct {
+	// Layer is the one that counts.
+	Layer Layer
+	// Doubts name the placements that may or may not select the cluster.
+	Doubts []string
+
+	configs [layers][]addonv1.AddOnConfig
+}
+
+// Configs returns those of the layer that counts.
+func (a Assignment) Configs() []addonv1.AddOnConfig {
+	return a.configs[a.Layer]
+}
+
+// Settled returns the snapshot as it will be when OCM has assigned the configuration. A cluster
+// without the addon gets a new, empty MCA.
+func (h Hub) Settled(a *addon.Addon, cluster string) (plan.Snapshot, Assignment) {
+	s := h.Snapshot(a, cluster)
+	if s.Installed() {
+		s.MCA = s.MCA.DeepCopy()
+	} else {
+		s.MCA = newMCA(a.Name, cluster)
+	}
+	assignment := h.assign(s.CMA, s.MCA)
+	s.MCA.Status.ConfigReferences = nil
+	for _, config := range assignment.Configs() {
+		s.MCA.Status.ConfigReferences = append(s.MCA.Status.ConfigReferences, addonv1.ConfigReference{
+			ConfigGroupResource: config.ConfigGroupResource,
+			DesiredConfig:       &addonv1.ConfigSpecHash{ConfigReferent: config.ConfigReferent, SpecHash: h.Configs[config.ConfigReferent].Hash},
+		})
+	}
+	meta.RemoveStatusCondition(&s.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionConfigured)
+	s.MCA.Status.Conditions = append(s.MCA.Status.Conditions,
+		metav1.Condition{Type: addonv1.ManagedClusterAddOnConditionConfigured, Status: metav1.ConditionTrue})
+	s.Configs = h.configsOf(s.MCA)
+	return s, assignment
+}
+
+func newMCA(addonName, cluster string) *addonv1.ManagedClusterAddOn {
+	return &addonv1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: addonName}}
+}
+
+func (h Hub) assign(cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClusterAddOn) Assignment {
+	var a Assignment
+	if cma != nil {
+		a.configs[DefaultLayer] = plan.DefaultConfigs(cma)
+		h.place(&a, cma, mca)
+	}
+	if a.configs[OwnLayer] = mca.Spec.Configs; len(mca.Spec.Configs) > 0 {
+		a.Layer, a.Doubts = OwnLayer, nil
+	} else if len(a.configs[PlacementLayer]) > 0 {
+		a.Layer = PlacementLayer
+	}
+	return a
+}
+
+// place finds the last placement that selects the cluster. Where a placement's decisions are not
+// known, the configs that OCM last gave the MCA may still show that it does.
+func (h Hub) place(a *Assignment, cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClusterAddOn) {
+	var given []addonv1.AddOnConfig
+	if len(mca.Spec.Configs) == 0 {
+		given = lastAssigned(mca)
+	}
+	for _, placement := range slices.Backward(placementsOf(cma)) {
+		clusters, known := h.Placed[placement.PlacementRef]
+		switch {
+		case slices.Contains(clusters, mca.Namespace), !known && len(given) > 0 && slices.Equal(given, placement.Configs):
+			a.configs[PlacementLayer] = placement.Configs
+			return
+		case !known && len(placement.Configs) > 0:
+			a.Doubts = append(a.Doubts, fmt.Sprintf(
+				"Placement %s/%s has configs, but no PlacementDecision shows which clusters it selects, so they are not applied.", placement.Namespace, placement.Name))
+		}
+	}
+}
+
+func placementsOf(cma *addonv1.ClusterManagementAddOn) []addonv1.PlacementStrategy {
+	if cma == nil || cma.Spec.InstallStrategy.Type != addonv1.AddonInstallStrategyPlacements {
+		return nil
+	}
+	return cma.Spec.InstallStrategy.Placements
+}
+
+func lastAssigned(mca *addonv1.ManagedClusterAddOn) []addonv1.AddOnConfig {
+	var configs []addonv1.AddOnConfig
+	for _, ref := range mca.Status.ConfigReferences {
+		if ref.DesiredConfig != nil {
+			configs = append(configs, addonv1.AddOnConfig{ConfigGroupResource: ref.ConfigGroupResource, ConfigReferent: ref.DesiredConfig.ConfigReferent})
+		}
+	}
+	return configs
+}
+
+// namedBy lists every config that the CMA names, by default or for a placement.
+func namedBy(cma *addonv1.ClusterManagementAddOn) []addonv1.AddOnConfig {
+	if cma == nil {
+		return nil
+	}
+	configs := plan.DefaultConfigs(cma)
+	for _, placement := range placementsOf(cma) {
+		configs = append(configs, placement.Configs...)
+	}
+	return configs
+}
+
+func names(configs []addonv1.AddOnConfig, ref addonv1.ConfigReferent) bool {
+	return slices.Contains(configs, addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref})
+}

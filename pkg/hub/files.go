@@ -1,0 +1,108 @@
+package hub
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// Files holds the hub objects of some files, in the order in which they came.
+type Files struct {
+	// Warnings name what the hub would drop.
+	Warnings []string
+
+	objects []*unstructured.Unstructured
+}
+
+// Add reads a file. It ignores kinds that do not bear on addons, and fails on what the hub would refuse.
+func (f *Files) Add(name string, data []byte) error {
+	objs, err := manifest.Decode(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	documents, _ := manifest.Documents(data) // Decode has parsed them.
+	for _, document := range documents {
+		if err := document.RepeatedKey(); err != nil {
+			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: %v", name, err))
+		}
+	}
+	for _, obj := range objs {
+		if err := f.admit(name, obj); err != nil {
+			return fmt.Errorf("%s: the hub would refuse %s: %w", name, manifest.IDOf(obj), err)
+		}
+	}
+	return nil
+}
+
+// Empty reports whether no file had an object that bears on an addon.
+func (f *Files) Empty() bool {
+	return len(f.objects) == 0
+}
+
+func (f *Files) admit(file string, obj *unstructured.Unstructured) error {
+	kind := obj.GroupVersionKind()
+	if hubKinds[kind] == nil {
+		if slices.Contains([]string{configKind, mcaKind, cmaKind}, kind.Kind) || kind.Group == addonv1.GroupName && kind.Kind != "AddOnTemplate" {
+			return fmt.Errorf("%s has no kind %s; the addon API is %s or v1alpha1, with %s, %s and %s",
+				obj.GetAPIVersion(), kind.Kind, addonv1.GroupVersion, configKind, mcaKind, cmaKind)
+		}
+		return nil
+	}
+	if kind.Kind == cmaKind || kind.Kind == clusterKind {
+		obj.SetNamespace("")
+	}
+	unknown, err := validate(obj)
+	id := manifest.IDOf(obj)
+	for _, field := range unknown {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("%s: %s: %v is ignored.", file, id, field))
+	}
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(f.objects, func(other *unstructured.Unstructured) bool { return manifest.IDOf(other) == id }); i >= 0 {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("%s: %s is given twice, and the last one counts.", file, id))
+		f.objects = slices.Delete(f.objects, i, i+1)
+	}
+	f.objects = append(f.objects, obj)
+	return nil
+}
+
+func validate(obj *unstructured.Unstructured) (unknown []error, err error) {
+	typed, unknown, err := typedOf(obj)
+	if err != nil {
+		return nil, err
+	}
+	written := &metav1.ObjectMeta{Name: typed.GetName(), Namespace: typed.GetNamespace(), Labels: typed.GetLabels(), Annotations: typed.GetAnnotations()}
+	if faults := apivalidation.ValidateObjectMeta(written, written.Namespace != "", apivalidation.NameIsDNSSubdomain, field.NewPath("metadata")); len(faults) > 0 {
+		return unknown, errors.New(faults[0].Error())
+	}
+	for _, r := range rules[obj.GetKind()] {
+		if r.version != "" && r.version != obj.GroupVersionKind().Version {
+			continue
+		}
+		if err := r.walk(obj.Object, "", r.steps()); err != nil {
+			return unknown, err
+		}
+	}
+	return unknown, nil
+}
+
+// Survey takes the files for a whole hub. Nothing is filled in, so that a config without a UID
+// stays as its author wrote it.
+func (f *Files) Survey() (*Survey, error) {
+	s := newSurvey()
+	for _, obj := range f.objects {
+		if err := s.addUnstructured(obj); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
