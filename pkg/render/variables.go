@@ -75,7 +75,7 @@ func bindVariables(in Input) ([]setting, error) {
 }
 
 func bind(variable addon.Variable, declared map[string]any) (setting, error) {
-	if err := validateText(variable.Value); err != nil {
+	if err := ValidateText(variable.Value); err != nil {
 		return setting{}, err
 	}
 	replaced, _, err := scalarAt(declared, variable.Path)
@@ -86,8 +86,8 @@ func bind(variable addon.Variable, declared map[string]any) (setting, error) {
 	return setting{Variable: variable, typed: typed, replaced: replaced}, err
 }
 
-// validateText does not repeat the value, which may be a password.
-func validateText(value string) error {
+// ValidateText refuses text that no variable may hold. It does not repeat the value, which may be a password.
+func ValidateText(value string) error {
 	unprintable := func(r rune) bool { return r == '\uFEFF' || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
 	switch {
 	case strings.ContainsAny(value, `"'`):

@@ -10,6 +10,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/render"
 )
 
 // A check lists what is wrong with a setting's value.
@@ -27,6 +28,10 @@ func bind(variables []addonv1.CustomizedVariable, defaults map[string]any) (boun
 	for _, v := range variables {
 		if v.Name == imageVariable {
 			continue
+		}
+		// Such text is refused whichever values the chart in use has.
+		if err := render.ValidateText(v.Value); err != nil {
+			return nil, nil, fmt.Errorf("variable %s: %w", v.Name, err)
 		}
 		switch defaults[v.Name].(type) {
 		case nil:

@@ -94,6 +94,9 @@ func filledInLater(obj *unstructured.Unstructured) bool {
 		return strategy == "Webhook"
 	case "Secret", "ConfigMap":
 		return isPlaceholder(obj.Object["data"]) && isPlaceholder(obj.Object["stringData"]) && isPlaceholder(obj.Object["binaryData"])
+	case "ServiceAccount":
+		// The work agent's Update changes only a ServiceAccount's metadata.
+		return obj.Object["imagePullSecrets"] != nil || obj.Object["automountServiceAccountToken"] != nil
 	case "ClusterRole":
 		return obj.Object["aggregationRule"] != nil
 	}

@@ -32,7 +32,7 @@ var (
 // Run runs a package's specs. The timeout only bounds a failure, so it allows for a busy machine.
 func Run(t *testing.T, name string) {
 	RegisterFailHandler(Fail)
-	SetDefaultEventuallyTimeout(2 * time.Minute)
+	SetDefaultEventuallyTimeout(90 * time.Second)
 	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	SetDefaultConsistentlyDuration(Moment)
 	SetDefaultConsistentlyPollingInterval(100 * time.Millisecond)
