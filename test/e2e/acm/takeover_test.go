@@ -1,0 +1,206 @@
+package acm_test
+
+import (
+	"context"
+	"encoding/json"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/berth-addon/berth/pkg/plan"
+	"github.com/berth-addon/berth/test/e2e/harness"
+	"github.com/berth-addon/berth/test/lab"
+)
+
+func inheritedAgentWork() (*workv1.ManifestWork, error) {
+	return harness.Get[workv1.ManifestWork](world.Hub, lab.ClusterName, "addon-volsync-deploy-1")()
+}
+
+// inheritance is what the predecessor left on the managed cluster.
+type inheritance struct {
+	claim      harness.Claim
+	deployment *appsv1.Deployment
+	crds       map[string]string
+}
+
+// inherit has the predecessor install VolSync, and a user put a claim beside it. It leaves Berth down.
+func inherit(configs ...harness.Config) inheritance {
+	GinkgoHelper()
+	manager.Down()
+	volsync.InstallAsPredecessor(configs...)
+	Eventually(crds).Should(HaveLen(2))
+	return inheritance{claim: world.NewClaim(home), deployment: harness.Must(volsync.Deployment(home)), crds: harness.Must(crds)}
+}
+
+// takeOver starts Berth, and checks that the managed cluster notices nothing but the lost owner reference.
+func (i inheritance) takeOver() {
+	GinkgoHelper()
+	manager.Start()
+	Eventually(inheritedAgentWork).Should(HaveField("Labels", HaveKeyWithValue("berth.dev/role", "agent")))
+	volsync.AwaitIn(home)
+	Eventually(func(g Gomega) {
+		for _, name := range []string{"addon-volsync-deploy-0", "addon-volsync-deploy-1"} {
+			w, err := harness.Get[workv1.ManifestWork](world.Hub, lab.ClusterName, name)()
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(w.Status.Conditions).To(ContainElement(And(
+				HaveField("Type", "Applied"), HaveField("Status", BeEquivalentTo("True")), HaveField("ObservedGeneration", w.Generation))))
+		}
+	}).Should(Succeed())
+
+	Expect(volsync.Deployment(home)()).To(And(HaveField("UID", i.deployment.UID), HaveField("Spec.Template", i.deployment.Spec.Template)))
+	Expect(crds()).To(Equal(i.crds))
+	Expect(harness.Get[corev1.Namespace](world.Managed, "", home)()).To(HaveField("OwnerReferences", BeEmpty()))
+}
+
+// crds returns the UID and the versions of each of VolSync's CRDs, without descriptions.
+func crds() (map[string]string, error) {
+	var list apiextensionsv1.CustomResourceDefinitionList
+	if err := world.Managed.Client.List(context.Background(), &list); err != nil {
+		return nil, err
+	}
+	found := map[string]string{}
+	for _, crd := range list.Items {
+		if crd.Spec.Group != "volsync.backube" {
+			continue
+		}
+		schema := crd.Spec.Versions[0].Schema.OpenAPIV3Schema
+		undescribe(schema)
+		text, err := json.Marshal(schema)
+		if err != nil {
+			return nil, err
+		}
+		found[crd.Name] = string(crd.UID) + string(text)
+	}
+	return found, nil
+}
+
+func undescribe(schema *apiextensionsv1.JSONSchemaProps) {
+	schema.Description = ""
+	for name, property := range schema.Properties {
+		undescribe(&property)
+		schema.Properties[name] = property
+	}
+	if schema.Items != nil {
+		undescribe(schema.Items.Schema)
+	}
+	if schema.AdditionalProperties != nil && schema.AdditionalProperties.Schema != nil {
+		undescribe(schema.AdditionalProperties.Schema)
+	}
+}
+
+func awaitRemoved() {
+	GinkgoHelper()
+	Eventually(volsync.WorkNames).Should(BeEmpty())
+	Expect(volsync.Agents()).To(BeEmpty())
+}
+
+var _ = DescribeTableSubtree("a takeover", func(labels map[string]string) {
+	BeforeEach(func() { world.Label(labels) })
+
+	It("gives the works Berth's shape, and a claim survives deleting the addon", func() {
+		left := inherit()
+		left.takeOver()
+		shape := func(name, owner string, labelled bool) OmegaMatcher {
+			label := HaveKey(addonv1.AddonLabelKey)
+			if !labelled {
+				label = Not(label)
+			}
+			return And(HaveField("Name", name), HaveField("OwnerReferences", ConsistOf(HaveField("Kind", owner))), HaveField("Labels", label))
+		}
+		want := []OmegaMatcher{
+			shape("addon-volsync-deploy-0", "ManagedClusterAddOn", false),
+			shape("addon-volsync-deploy-1", "ManagedClusterAddOn", true),
+			shape("berth.volsync.namespace.volsync-system", "ClusterManagementAddOn", false),
+		}
+		if labels != nil {
+			want = append(want, shape("berth.volsync.optional.0", "ManagedClusterAddOn", false))
+		}
+		Eventually(volsync.Works).Should(ConsistOf(want))
+
+		volsync.Uninstall()
+		Expect(volsync.AwaitKept(home)).To(ContainSubstring("existed before the addon"))
+		awaitRemoved()
+		left.claim.Survives()
+		Expect(crds()).To(Equal(left.crds))
+	})
+
+	It("lets a claim survive the cluster leaving a Placement", func(ctx context.Context) {
+		left := inherit()
+		left.takeOver()
+		Expect(world.Place(ctx, lab.HubNamespace, "backups", lab.ClusterName)).To(Succeed())
+		harness.Edit(world.Hub, volsync.CMA, func(cma *addonv1.ClusterManagementAddOn) {
+			cma.Spec.InstallStrategy = byPlacement("backups", addonv1.PlacementStrategy{})
+		})
+		Eventually(volsync.CMA).Should(HaveField("Status.InstallProgressions", HaveLen(1)))
+
+		Expect(world.Place(ctx, lab.HubNamespace, "backups")).To(Succeed())
+		awaitRemoved()
+		left.claim.Survives()
+	})
+
+	It("lets a claim survive deleting the ClusterManagementAddOn", func() {
+		left := inherit()
+		left.takeOver()
+		Eventually(volsync.MCA).Should(HaveField("OwnerReferences", HaveLen(1)))
+
+		volsync.Unenrol()
+		awaitRemoved()
+		left.claim.Survives()
+	})
+
+	It("lets a claim survive a switch to OLM, whose health then counts", func() {
+		left := inherit()
+		left.takeOver()
+		world.Label(openShift)
+
+		volsync.Annotate("volsync-addon-deploy-type", "olm")
+		volsync.AwaitKept(home)
+		Eventually(volsync.Agents).Should(BeEmpty())
+		left.claim.Survives()
+		Eventually(volsync.MCA).Should(HaveField("Status.Conditions", ContainElement(HaveField("Message", ContainSubstring("has installed no operator")))))
+
+		harness.Kubectl(world.Managed, "", "patch", "subscription", "volsync-product", "-n", "openshift-operators", "--subresource=status",
+			"--type=merge", "-p", `{"status":{"installedCSV":"volsync-product.v0.16.0"}}`)
+		volsync.Use(world.NewConfig("{agentInstallNamespace: elsewhere}"))
+		Eventually(volsync.Console).Should(And(
+			HavePrefix("Available: VolSync runs in namespace openshift-operators"), MatchRegexp("Namespace elsewhere, .* is not applied")))
+	})
+
+	It("holds a move that the predecessor ignored, until it is allowed, and a claim survives it", func() {
+		destination := harness.Unique("backup")
+		left := inherit(world.NewConfig("{agentInstallNamespace: %s}", destination))
+		left.takeOver()
+		Expect(volsync.Console()).To(And(ContainSubstring("The move to %s is held", destination), ContainSubstring(plan.AllowMoveAnnotation)))
+		Expect(world.Exists(destination)()).To(BeFalse())
+
+		volsync.Annotate(plan.AllowMoveAnnotation, "true")
+		volsync.AwaitIn(destination)
+		volsync.AwaitKept(home)
+		left.claim.Survives()
+	})
+
+	It("lets a claim survive the addon being deleted while the cluster is offline", func() {
+		left := inherit()
+		world.Offline()
+		// A broken config must not delay the protection.
+		volsync.Use(world.Config("missing"))
+		manager.Start()
+		Eventually(inheritedAgentWork).Should(HaveField("OwnerReferences", BeEmpty()))
+
+		volsync.Uninstall()
+		Consistently(inheritedAgentWork).Should(HaveField("DeletionTimestamp", BeNil()))
+
+		world.Online()
+		awaitRemoved()
+		left.claim.Survives()
+		Expect(crds()).To(Equal(left.crds))
+	})
+},
+	Entry("on a plain cluster", nil),
+	Entry("on OpenShift without the OperatorPolicy CRD", openShift),
+)
