@@ -142,7 +142,7 @@ func (c Choice) with() string {
 
 func (i *Intent) take(r *rendered) {
 	from, to := i.From, &i.To
-	to.Claims, to.Revision, to.generated, to.Expires = r.claims, r.Revision, r.Generated, r.expires
+	to.Claims, to.Revision, to.generated, to.Expires = r.claims, r.Revision, r.Generated, r.Expires
 	to.Upgraded = from.Namespace == to.Namespace && (from.Upgraded || from.Revision != "" && from.Revision != to.Revision)
 	to.Notices = append(to.Notices, r.Notices...)
 	i.Warnings = r.Warnings

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"bytes"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -24,7 +23,6 @@ type rendered struct {
 	claims      bool
 	pullSecret  bool
 	conversions []string
-	expires     time.Time
 }
 
 func renderAndEncode(input render.Input) *rendered {
@@ -40,9 +38,6 @@ func renderAndEncode(input render.Input) *rendered {
 	for i, obj := range output.Objects {
 		r.note(obj, input.Namespace)
 		r.pullSecret = r.pullSecret || bytes.Contains(r.items[i].Raw, []byte(guard.PullSecret))
-	}
-	if expires, ok := output.Generated.Expiry(); ok {
-		r.expires = expires.UTC()
 	}
 	return r
 }

@@ -2,6 +2,8 @@
 package render
 
 import (
+	"time"
+
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/pkg/addon"
@@ -47,6 +49,8 @@ type Output struct {
 	// Revision differs whenever an object that is not a hook does.
 	Revision  string
 	Generated Generated
+	// Expires is when the first of the generated certificates in Objects does, or zero.
+	Expires time.Time
 	// Notices are for the fleet's owner: a setting that did not apply, a description that was dropped.
 	Notices []string
 	// Warnings are for the addon's author: what relocation left in doubt, skipped hooks.

@@ -3,15 +3,12 @@ package render
 import (
 	"bytes"
 	"compress/gzip"
-	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
-	"time"
 )
 
 const (
@@ -63,36 +60,4 @@ func (g Generated) decode() (record, error) {
 	var r record
 	err = json.Unmarshal(text, &r)
 	return r, err
-}
-
-// Expiry returns when the first of the generated certificates expires. It returns false when there
-// is none, or when g cannot be read, which Render reports.
-func (g Generated) Expiry() (time.Time, bool) {
-	r, err := g.decode()
-	if err != nil {
-		return time.Time{}, false
-	}
-	var earliest time.Time
-	for _, result := range r {
-		if end, ok := notAfter(result); ok && (earliest.IsZero() || end.Before(earliest)) {
-			earliest = end
-		}
-	}
-	return earliest, !earliest.IsZero()
-}
-
-func notAfter(result json.RawMessage) (time.Time, bool) {
-	var pair struct{ Cert string }
-	if json.Unmarshal(result, &pair) != nil {
-		return time.Time{}, false
-	}
-	block, _ := pem.Decode([]byte(pair.Cert))
-	if block == nil {
-		return time.Time{}, false
-	}
-	certificate, err := x509.ParseCertificate(block.Bytes)
-	if err != nil {
-		return time.Time{}, false
-	}
-	return certificate.NotAfter, true
 }

@@ -94,14 +94,22 @@ var _ = Describe("Generated values", func() {
 		}
 	})
 
-	It("expire with their first certificate", func() {
-		expiry, found := rendered(generating(`list (genCAWithKey "a" 30 $key) (genCAWithKey "b" 10 $key)`)).Generated.Expiry()
-		Expect(found).To(BeTrue())
-		Expect(expiry).To(BeTemporally("~", time.Now().Add(10*24*time.Hour), time.Hour))
-
-		_, found = rendered(generating("uuidv4")).Generated.Expiry()
-		Expect(found).To(BeFalse())
-	})
+	DescribeTable("expire with the first certificate that is shipped", func(expression string, days int) {
+		out := rendered(fromChart(files{"templates/a.yaml": `{{ $key := genPrivateKey "ecdsa" }}` +
+			`{{ $long := genCAWithKey "ca" 30 $key }}{{ $short := genCAWithKey "ca" 10 $key }}` +
+			configMap("a", "k: {{ "+expression+" | quote }}")}))
+		if days == 0 {
+			Expect(out.Expires).To(BeZero())
+			return
+		}
+		Expect(out.Expires).To(BeTemporally("~", time.Now().Add(time.Duration(days)*24*time.Hour), time.Hour))
+	},
+		Entry("as text", `print $long.Cert $short.Cert`, 10),
+		Entry("in a bundle in base64", `print "#" $long.Cert $short.Cert | b64enc`, 10),
+		Entry("in base64 within base64", `printf "ca: %s\n" (b64enc $short.Cert) | b64enc`, 10),
+		Entry("when an earlier one is never used", `b64enc $long.Cert`, 30),
+		Entry("when none is used", `uuidv4`, 0),
+	)
 })
 
 var _ = It("gives the greeter example a certificate that both webhooks trust, before and after a move", func() {

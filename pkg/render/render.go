@@ -33,6 +33,8 @@ type run struct {
 	in     Input
 	out    Output
 	report Report
+	// generated holds what the chart's unrepeatable calls returned.
+	generated record
 }
 
 func render(in Input) (Output, Report, error) {
@@ -53,7 +55,7 @@ func render(in Input) (Output, Report, error) {
 	if err := r.finish(objs); err != nil {
 		return Output{}, Report{}, err
 	}
-	r.out.Warnings = r.report.warnings()
+	r.out.Warnings, r.out.Expires = r.report.warnings(), r.generated.expiry(r.out.Objects)
 	return r.out, r.report, nil
 }
 
@@ -94,7 +96,8 @@ func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
 			return nil, err
 		}
 	}
-	r.out.Generated, err = calls.used.encode()
+	r.generated = calls.used
+	r.out.Generated, err = r.generated.encode()
 	return objs, err
 }
 
