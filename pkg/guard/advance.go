@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/berth-addon/berth/pkg/addon"
@@ -123,7 +124,9 @@ func (g progress) claiming() Step {
 	case g.Demand == Wanted && g.vanished():
 		return g.claimAgain()
 	case g.Demand == Wanted && g.sight.Missing && g.sight.Acknowledged:
-		if due := g.record.Since.Add(retryClaim); g.Now.Before(due) {
+		// Just after a late apply, Missing is an old reading. A new marker would disown the new namespace.
+		latest := slices.MaxFunc([]time.Time{g.record.Since, g.sight.AppliedAt}, time.Time.Compare)
+		if due := latest.Add(retryClaim); g.Now.Before(due) {
 			return Step{Record: g.record, RecheckAt: due}
 		}
 		return g.claimAgain()
@@ -142,10 +145,8 @@ func (g progress) claimAgain() Step {
 	if g.vanished() {
 		next.Gone, next.Pinned = g.sight.UID, Claim{}
 	}
-	// Once a marker has been on a namespace, a user may hold a copy that has it.
-	if g.sight.Marker == next.Marker || next.Marker == "" {
-		next.Marker = g.Nonce
-	}
+	// The old marker may have been on a namespace, even one that was never reported, and a user may hold a copy.
+	next.Marker = g.Nonce
 	return Step{Record: next}
 }
 
@@ -240,7 +241,7 @@ func (g progress) sweeping() Step {
 	return Step{Record: g.record, RecheckAt: g.record.deadline()}
 }
 
-// cancelling waits until the work agent has removed the Job and its rights. Only a reading taken
+// cancelling waits until the work agent has taken the Job's right to delete away. Only a reading taken
 // after that shows whether the Job got to the namespace first.
 func (g progress) cancelling() Step {
 	switch {

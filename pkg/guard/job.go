@@ -27,7 +27,32 @@ func (r Record) jobID() manifest.ID {
 	return manifest.ID{Group: batchv1.GroupName, Kind: "Job", Namespace: JobNamespace, Name: fmt.Sprintf("berth-sweep-%x", sum[:6])}
 }
 
+// disarmedItems empty the Job's ClusterRole, and only read the rest, which the next phase then drops.
+//
+// Dropping them at once would not do. The work agent forgets what it applied if the spec changes
+// before it has reported, and would leave such a Job running with its rights.
+func (r Record) disarmedItems() ([]work.Item, error) {
+	job := r.job()
+	job.Spec = batchv1.JobSpec{}
+	var items []work.Item
+	for _, obj := range append(r.jobRights(), job) {
+		treatment := work.Treatment{Strategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly}}
+		if role, isRole := obj.(*rbacv1.ClusterRole); isRole {
+			role.Rules, treatment = nil, work.Treatment{}
+		}
+		item, err := work.TypedItem(obj, work.Namespace, treatment)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
 func (r Record) jobItems() ([]work.Item, error) {
+	if r.Phase == Cancelling {
+		return r.disarmedItems()
+	}
 	job, err := work.TypedItem(r.job(), work.Namespace, work.Treatment{
 		Strategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly},
 		Feedback: append(work.JobFeedback(), workv1.JsonPath{Name: "verdict", Path: annotationPath(VerdictAnnotation)}),

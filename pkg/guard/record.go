@@ -35,7 +35,7 @@ const (
 	Releasing Phase = "Releasing"
 	// Sweeping runs the Job that may delete it.
 	Sweeping Phase = "Sweeping"
-	// Cancelling takes that Job away, because the namespace is wanted again.
+	// Cancelling disarms that Job, because the namespace is wanted again.
 	Cancelling Phase = "Cancelling"
 )
 

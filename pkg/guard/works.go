@@ -38,7 +38,7 @@ func (r Record) Work(cluster, addonName string) (work.Desired, error) {
 		return work.Desired{}, err
 	}
 	items := []work.Item{item}
-	if r.Phase == Sweeping {
+	if r.Phase.Dangerous() {
 		job, err := r.jobItems()
 		if err != nil {
 			return work.Desired{}, err
