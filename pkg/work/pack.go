@@ -19,7 +19,8 @@ type Bin struct {
 	// Seen is nil for a work that does not exist yet.
 	Seen *Seen
 	// Blocked is true while the work holds an object that another must acknowledge first.
-	// Writing it now would have that object deleted and created again.
+	// Writing it now would have that object deleted and created again. It is also true while
+	// writing it could strand an object.
 	Blocked bool
 
 	size   int
@@ -46,7 +47,9 @@ func Pack(addonName string, items []Item, works []*Seen) []*Bin {
 		if !p.place(item, holders[item.ID]) {
 			homeless = append(homeless, item)
 			for _, bin := range holders[item.ID] {
-				bin.losing = true
+				// An orphaned object leaves at once, as an inherited work's CRDs do.
+				entry, _ := bin.Seen.Entry(item.ID)
+				bin.losing = bin.losing || !entry.Orphaned
 			}
 		}
 	}
@@ -59,6 +62,9 @@ func Pack(addonName string, items []Item, works []*Seen) []*Bin {
 		}
 	}
 	p.block()
+	for _, bin := range p.bins {
+		bin.Blocked = bin.Blocked || p.wouldStrand(bin)
+	}
 	order := []Role{CRDs, Agent, Optional}
 	slices.SortStableFunc(p.bins, func(a, b *Bin) int { return slices.Index(order, a.Role) - slices.Index(order, b.Role) })
 	return p.bins
@@ -105,6 +111,14 @@ func (p *packer) block() {
 			return home != nil && home != bin && home.Role != Optional && !entry.Orphaned && !home.acknowledges(entry.ID)
 		})
 	}
+}
+
+// wouldStrand reports whether the bin drops an object from a spec that the work agent may be applying.
+// It forgets what it applied if the spec changes before it has reported, and then never prunes it:
+// two quick moves would leave a second agent running. Deleting the whole work is safe.
+func (p *packer) wouldStrand(bin *Bin) bool {
+	return bin.Seen != nil && bin.Seen.Noticed() && !bin.Seen.Answered && len(bin.Items) > 0 &&
+		slices.ContainsFunc(bin.Seen.Entries, func(entry Entry) bool { return !entry.Orphaned && p.homes[entry.ID] != bin })
 }
 
 func (b *Bin) acknowledges(id manifest.ID) bool {
