@@ -88,20 +88,27 @@ type table struct {
 	widths []int
 }
 
+func (t *table) fit(row []span) {
+	for i, cell := range row {
+		if i == len(t.widths) {
+			t.widths = append(t.widths, 0)
+		}
+		t.widths[i] = max(t.widths[i], cell.width())
+	}
+}
+
+func (s span) width() int {
+	return utf8.RuneCountInString(printable(s.text))
+}
+
 func (t *table) print(rows [][]span) {
 	for _, row := range rows {
-		for i := range row {
-			if i == len(t.widths) {
-				t.widths = append(t.widths, 0)
-			}
-			row[i].text = printable(row[i].text)
-			t.widths[i] = max(t.widths[i], utf8.RuneCountInString(row[i].text))
-		}
+		t.fit(row)
 	}
 	for _, row := range rows {
 		var spans []span
 		for i, cell := range row {
-			spans = append(spans, cell, span{text: strings.Repeat(" ", t.widths[i]-utf8.RuneCountInString(cell.text)+2)})
+			spans = append(spans, cell, span{text: strings.Repeat(" ", t.widths[i]-cell.width()+2)})
 		}
 		t.screen.line(spans...)
 	}

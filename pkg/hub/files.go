@@ -1,8 +1,11 @@
 package hub
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -77,6 +80,9 @@ func (f *Files) admit(file string, obj *unstructured.Unstructured) error {
 
 func validate(obj *unstructured.Unstructured) (unknown []error, err error) {
 	typed, unknown, err := typedOf(obj)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, describeMismatch(mismatch)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -95,14 +101,40 @@ func validate(obj *unstructured.Unstructured) (unknown []error, err error) {
 	return unknown, nil
 }
 
+func describeMismatch(e *json.UnmarshalTypeError) error {
+	want := map[reflect.Kind]string{
+		reflect.String: "text; put it in quotes", reflect.Slice: "a list", reflect.Map: "a mapping", reflect.Struct: "a mapping", reflect.Bool: "true or false",
+	}[e.Type.Kind()]
+	return fmt.Errorf("%s holds a value of type %s, and must hold %s", e.Field, e.Value, cmp.Or(want, "a whole number"))
+}
+
 // Survey takes the files for a whole hub. Nothing is filled in, so that a config without a UID
 // stays as its author wrote it.
 func (f *Files) Survey() (*Survey, error) {
 	s := newSurvey()
 	for _, obj := range f.objects {
+		obj = obj.DeepCopy()
+		dropNulls(obj.Object)
 		if err := s.addUnstructured(obj); err != nil {
 			return nil, err
 		}
 	}
 	return s, nil
+}
+
+// dropNulls does as the API server does. A node selector without a value selects nothing there.
+func dropNulls(value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, field := range value {
+			if field == nil {
+				delete(value, key)
+			}
+			dropNulls(field)
+		}
+	case []any:
+		for _, item := range value {
+			dropNulls(item)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ type rule struct {
 	required, keys, enum []string
 	minLength, maxLength int
 	pattern              string
+	// quantities marks a map whose values are whole numbers or strings.
+	quantities bool
 }
 
 const (
@@ -39,6 +42,8 @@ var rules = map[string][]rule{
 		{path: "spec.resourceRequirements", keys: []string{"containerID"}},
 		{path: "spec.resourceRequirements[]", required: []string{"containerID", "resources"}},
 		{path: "spec.resourceRequirements[].containerID", pattern: `^(deployments|daemonsets|statefulsets|replicasets|jobs|cronjobs|pods|\*):.+:.+$`},
+		{path: "spec.resourceRequirements[].resources.limits", quantities: true},
+		{path: "spec.resourceRequirements[].resources.requests", quantities: true},
 		{path: "spec.resourceRequirements[].resources.claims", keys: []string{"name"}},
 		{path: "spec.resourceRequirements[].resources.claims[]", required: []string{"name"}},
 	},
@@ -124,6 +129,11 @@ func (r rule) check(value any, at string) error {
 		for _, key := range r.required {
 			if value[key] == nil {
 				return fmt.Errorf("%s is required", child(at, key))
+			}
+		}
+		for key, field := range value {
+			if number, is := field.(float64); is && r.quantities && number != math.Trunc(number) {
+				return fmt.Errorf(`%s is a fraction, which must be quoted: "%v"`, child(at, key), number)
 			}
 		}
 	case []any:

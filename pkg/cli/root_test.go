@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/berth-addon/berth/pkg/fleet"
+	"github.com/berth-addon/berth/pkg/plan"
+)
+
+func kubeconfigFor(server string) string {
+	return saved("kubeconfig", fmt.Sprintf("{current-context: lab, contexts: [{name: lab, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q}}]}", server))
+}
+
+func commands(cmd *cobra.Command) []*cobra.Command {
+	all := []*cobra.Command{cmd}
+	for _, sub := range cmd.Commands() {
+		all = append(all, commands(sub)...)
+	}
+	return all
+}
+
+var _ = DescribeTable("A mistake gets one line", func(line string, status int, want string) {
+	Expect(berth("", strings.Fields(line)...)).To(failWith(status, want))
+},
+	Entry(nil, "stauts", 2, "Did you mean this? status"),
+	Entry(nil, "status --bogus", 2, "see 'berth status --help'"),
+	Entry(nil, "status -o xml", 2, "json, yaml, wide"),
+	Entry(nil, "status -l a===b", 2, "--selector"),
+	Entry(nil, "plan --uninstall --cluster=", 2, "--cluster"),
+	Entry(nil, "plan extra", 2, "extra"),
+	Entry(nil, "render --namespace Blue", 2, "not a valid name"),
+	Entry(nil, "render --addon a --addon b", 2, "once"),
+	Entry(nil, "render -f - -f -", 2, "once"),
+	Entry(nil, "relocate --from a", 2, `"to"`),
+	Entry(nil, "check", 2, "1 arg"),
+	Entry(nil, "completion csh", 2, "csh"),
+	Entry(nil, "render --addon nothing", 1, `unknown addon "nothing"`),
+	Entry(nil, "render -f missing.yaml", 1, "missing.yaml"),
+	Entry(nil, "status", 1, "no cluster is configured"),
+	Entry(nil, "explain --cluster c1", 1, "no cluster is configured"),
+	Entry(nil, "plan --context nowhere", 1, "nowhere"),
+)
+
+var _ = Describe("A hub that cannot be used", func() {
+	It("is named when nothing listens", func() {
+		server := httptest.NewServer(nil)
+		server.Close()
+
+		Expect(berth("", "status", "--kubeconfig", kubeconfigFor(server.URL))).To(failWith(1, "cannot use the hub at "+server.URL))
+	})
+
+	It("is given up on when it never answers", func() {
+		server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+		DeferCleanup(server.Close)
+
+		Expect(berth("", "plan", "--kubeconfig", kubeconfigFor(server.URL))).To(failWith(1, "does not answer"))
+	})
+})
+
+var _ = Describe("Text from elsewhere", func() {
+	const hostile = "a\x1b[2J\u009b\u202e\x7f\r\a\tb"
+	harmless := Not(MatchRegexp("[\x00-\x09\x0b-\x1f\x7f-\u009f]"))
+
+	It("is escaped in errors and warnings", func() {
+		Expect(berth("", "render", "-f", hostile).Stderr).To(And(harmless, ContainSubstring(`a\x1b[2J\u009b\u202e`)))
+		Expect(explain(config("a", `"\e[2J": 1`)).Stderr).To(And(harmless, ContainSubstring("unknown field")))
+	})
+
+	It("is escaped in manifests, and reads back the same", func() {
+		r := berth(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: %+q}}", hostile), "relocate", "--from", "a", "--to", "b")
+
+		Expect(r.Stdout).To(And(harmless, ContainSubstring("[2J")))
+		Expect(berth(r.Stdout, "relocate", "--from", "a", "--to", "b")).To(Equal(r))
+	})
+
+	DescribeTable("is escaped in a status", func(f format) {
+		var out bytes.Buffer
+		view := &statusView{flags: &statusFlags{output: outputFlag{format: f}}, table: table{screen: newScreen(&out)}}
+
+		Expect(view.print(statusReport{Items: []fleet.Row{{Cluster: "c", Namespace: hostile, Problem: hostile + "\nc"}}})).To(Succeed())
+
+		Expect(out.String()).To(And(harmless, ContainSubstring("[2J")))
+	}, Entry("as a table", format("")), Entry("as JSON", jsonFormat), Entry("as YAML", yamlFormat))
+})
+
+var _ = Describe("kubectl's habits", func() {
+	It("has an example for every command, and the manual has every flag", func() {
+		manual, err := os.ReadFile("../../docs/cli.md")
+		Expect(err).NotTo(HaveOccurred())
+		for _, cmd := range commands(newRoot(nil, io.Discard, io.Discard)) {
+			Expect(cmd.Example).To(ContainSubstring("berth "), cmd.CommandPath())
+			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+				if cmd.Name() != "sweep" && !strings.HasPrefix(flag.Name, "zap-") && flag.Name != "no-descriptions" {
+					Expect(string(manual)).To(ContainSubstring("--"+flag.Name), cmd.CommandPath())
+				}
+			})
+		}
+	})
+
+	It("goes by the plugin's name", func() {
+		Expect(runAs("/bin/kubectl-berth", "", "plan", "--help").Stdout).To(And(ContainSubstring("kubectl berth plan [flags]"), Not(ContainSubstring("  berth "))))
+		Expect(runAs("kubectl-berth", "", "plan", "x").Stderr).To(MatchRegexp(`^kubectl berth: .*'kubectl berth plan --help'`))
+		Expect(runAs("kubectl_complete-berth", "", "sta").Stdout).To(HavePrefix("status"))
+	})
+
+	It("completes the values of flags", func() {
+		Expect(berth("", "__complete", "status", "-o", "").Stdout).To(HavePrefix("json\nyaml\nwide\n"))
+		Expect(berth("", "__complete", "plan", "--addon", "v").Stdout).To(HavePrefix("volsync\n"))
+		Expect(berth("", "__complete", "plan", "--kubeconfig", kubeconfigFor("unused"), "--context", "").Stdout).To(HavePrefix("lab\n"))
+	})
+
+	It("aligns a table, whether or not it has colours", func() {
+		report := statusReport{addons: []string{"volsync"}, Summary: map[plan.State]int{plan.Available: 1, plan.Degraded: 1}, Items: []fleet.Row{
+			{Cluster: "a", State: plan.Available, Namespace: "blue", ChosenBy: "default"}, {Cluster: "b", State: plan.Degraded, Problem: "Broken."},
+		}}
+		shown := func(colours bool) string {
+			var out bytes.Buffer
+			Expect((&statusView{flags: &statusFlags{}, table: table{screen: &screen{out: &out, colours: colours}}}).print(report)).To(Succeed())
+			return out.String()
+		}
+
+		Expect(shown(false)).To(Equal(`volsync on 2 clusters: 1 Available, 1 Degraded
+
+CLUSTER  STATE      NAMESPACE  CHOSEN BY  UNDER WAY  PROBLEM
+a        Available  blue       default    -          -
+b        Degraded   -          -          -          Broken.
+`))
+		Expect(shown(true)).To(ContainSubstring("b        \x1b[31mDegraded\x1b[0m   -"))
+	})
+})
+
+var _ = DescribeTable("--watch prints", func(before, after plan.State, problems bool, want ...plan.State) {
+	rows := func(state plan.State) []fleet.Row {
+		if state == "" {
+			return nil
+		}
+		return []fleet.Row{{Cluster: "a", State: state}}
+	}
+	var printed []plan.State
+	for _, row := range (&statusView{flags: &statusFlags{problems: problems}}).changed(rows(before), rows(after)) {
+		printed = append(printed, row.State)
+	}
+
+	Expect(printed).To(HaveExactElements(want))
+},
+	Entry("nothing for no change", plan.Degraded, plan.Degraded, false),
+	Entry("a new row", plan.State(""), plan.Available, false, plan.Available),
+	Entry("no healthy row among problems", plan.State(""), plan.Available, true),
+	Entry("the end of a problem", plan.Degraded, plan.Available, true, plan.Available),
+	Entry("a row that has gone", plan.Removing, plan.State(""), true, gone),
+)

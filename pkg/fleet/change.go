@@ -1,0 +1,136 @@
+package fleet
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/labels"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/plan"
+)
+
+// Change is a hub before and after an edit. With equal hubs, it is the change that running this
+// version of the manager would make.
+type Change struct {
+	Addon         *addon.Addon
+	Before, After Hub
+	// Uninstall deletes the MCAs as well.
+	Uninstall bool
+	// Cluster and Selector, where set, narrow the fleet.
+	Cluster  string
+	Selector labels.Selector
+	// Diff asks for the fields that change. Clusters whose fields differ then have groups of their own.
+	Diff bool
+}
+
+// clusters lists those that have the addon or will get it.
+func (c Change) clusters() []string {
+	all := slices.AppendSeq(c.After.Installations(c.Addon.Name), maps.Keys(c.After.Clusters))
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(cluster string) bool {
+		has := c.After.mca(c.Addon.Name, cluster) != nil || !c.Uninstall && c.installer(cluster) != ""
+		return !has || c.Cluster != "" && c.Cluster != cluster || !c.After.selects(c.Selector, cluster)
+	})
+}
+
+// installer names what creates the cluster's MCA when it has none, or is "".
+func (c Change) installer(name string) string {
+	cluster, cma := c.After.Clusters[name], c.After.CMAs[c.Addon.Name]
+	if cluster == nil || cluster.DeletionTimestamp != nil || cma == nil {
+		return ""
+	}
+	for _, placement := range placementsOf(cma) {
+		if slices.Contains(c.After.Placed[placement.PlacementRef], name) {
+			return fmt.Sprintf("Placement %s/%s", placement.Namespace, placement.Name)
+		}
+	}
+	if label := c.Addon.InstallLabel; label != "" && cluster.Labels[label] == "true" && !c.unplaced(name) {
+		return "the cluster's label " + label
+	}
+	return ""
+}
+
+// unplaced reports whether OCM deletes the cluster's MCA, as it does wherever no placement selects it.
+func (c Change) unplaced(cluster string) bool {
+	cma := c.After.CMAs[c.Addon.Name]
+	if cma == nil || cma.Spec.InstallStrategy.Type != addonv1.AddonInstallStrategyPlacements {
+		return false
+	}
+	return !slices.ContainsFunc(placementsOf(cma), func(placement addonv1.PlacementStrategy) bool {
+		clusters, known := c.After.Placed[placement.PlacementRef]
+		return !known || slices.Contains(clusters, cluster)
+	})
+}
+
+// edited reports whether the change writes this config.
+func (c Change) edited(config addonv1.AddOnConfig) bool {
+	return c.Before.Configs[config.ConfigReferent] != c.After.Configs[config.ConfigReferent]
+}
+
+// shield says why an edit to a config that would otherwise count does not reach a cluster.
+func (c Change) shield(before, after Assignment) string {
+	if slices.ContainsFunc(after.Configs(), c.edited) {
+		return ""
+	}
+	for layer := range after.Layer {
+		if slices.Equal(before.configs[layer], after.configs[layer]) && !slices.ContainsFunc(after.configs[layer], c.edited) {
+			continue
+		}
+		if after.Layer == OwnLayer {
+			return "their own config replaces this one"
+		}
+		return "their placement's config replaces this one"
+	}
+	return ""
+}
+
+// bypass warns of a move that follows from a config's evidence alone.
+func bypass(before plan.Snapshot, after plan.Choice) []string {
+	was, t := plan.Choose(before)
+	if t != nil || was.Config == nil || after.Config == nil || was.Config.UID != after.Config.UID ||
+		was.Answer.Evidence == after.Answer.Evidence || was.Answer.Namespace == after.Answer.Namespace ||
+		!equality.Semantic.DeepEqual(was.Config.Spec, after.Config.Spec) {
+		return nil
+	}
+	return []string{fmt.Sprintf("Only the evidence of %s changes, from %s to %s. OCM sees no new configuration, so all of its clusters move at once, outside any staged rollout.",
+		describe(addonv1.ConfigReferent{Namespace: after.Config.Namespace, Name: after.Config.Name}), was.Answer.Evidence, after.Answer.Evidence)}
+}
+
+// warnings are about edits that do less than their author may think.
+func (c Change) warnings() []string {
+	var warnings []string
+	cma := c.After.CMAs[c.Addon.Name]
+	named := namedBy(cma)
+	for key, mca := range c.After.MCAs {
+		if key.Name == c.Addon.Name {
+			named = append(named, mca.Spec.Configs...)
+		}
+	}
+	for _, ref := range c.After.configRefs() {
+		if c.edited(addonv1.AddOnConfig{ConfigReferent: ref}) && !names(named, ref) {
+			warnings = append(warnings, fmt.Sprintf("%s changes nothing here: no addon in this plan names it.", describe(ref)))
+		}
+	}
+	for _, placement := range placementsOf(cma) {
+		if _, known := c.After.Placed[placement.PlacementRef]; !known && cma != c.Before.CMAs[c.Addon.Name] {
+			warnings = append(warnings, fmt.Sprintf("No PlacementDecision of Placement %s/%s could be read, so installs and uninstalls that follow from placements may be missing.",
+				placement.Namespace, placement.Name))
+		}
+	}
+	return append(warnings, c.After.otherAddonsSince(c.Before, c.Addon.Name)...)
+}
+
+func (h Hub) otherAddonsSince(before Hub, addonName string) []string {
+	edits := Hub{CMAs: maps.Clone(h.CMAs), MCAs: maps.Clone(h.MCAs)}
+	for name := range before.CMAs {
+		delete(edits.CMAs, name)
+	}
+	for key := range before.MCAs {
+		delete(edits.MCAs, key)
+	}
+	return edits.otherAddons(addonName)
+}

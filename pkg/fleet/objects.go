@@ -1,0 +1,123 @@
+package fleet
+
+import (
+	"crypto/sha256"
+	"slices"
+	"strings"
+	"unique"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/work"
+)
+
+type manifestPair struct {
+	before unique.Handle[string]
+	after  [sha256.Size]byte
+}
+
+// liveObject is a manifest of a work on the hub.
+type liveObject struct {
+	work.Entry
+	body unique.Handle[string]
+}
+
+// compare fills in what happens to the agent's objects, apart from its CRDs. In a move, an object
+// is compared with its namesake in the new namespace.
+func (p *predictor) compare(o *Outcome, items []work.Item, works []Work) {
+	live := liveObjects(works)
+	for _, item := range items {
+		if item.Role == work.CRDs {
+			continue
+		}
+		id := item.ID
+		if _, stays := live[id]; !stays && id.Namespace == o.To {
+			id.Namespace = o.From
+		}
+		name := label(item.ID, o.To)
+		old, exists := live[id]
+		delete(live, id)
+		if !exists {
+			o.Added = append(o.Added, name)
+		} else if fields := p.fields(old.body, item); len(fields) > 0 {
+			o.Changed = append(o.Changed, name)
+			if restarts(item.ID, fields) {
+				o.Restarts = append(o.Restarts, name)
+			}
+			if p.Diff {
+				o.Diff = append(o.Diff, ObjectDiff{Object: name, Fields: fields})
+			}
+		}
+	}
+	for id, old := range live {
+		if old.Orphaned {
+			o.Removed = append(o.Removed, label(id, o.From)+" (left on the cluster)")
+		} else {
+			o.Removed = append(o.Removed, label(id, o.From))
+		}
+	}
+	slices.Sort(o.Removed)
+}
+
+// liveObjects leaves out CRDs, and the Namespace of an inherited work, which the guard takes over.
+func liveObjects(works []Work) map[manifest.ID]liveObject {
+	live := map[manifest.ID]liveObject{}
+	for _, w := range works {
+		if role := w.Role(); role != work.Agent && role != work.Optional {
+			continue
+		}
+		for _, entry := range w.Entries {
+			if !w.Inherited() || entry.ID.GroupKind() != work.NamespaceKind && entry.ID.Kind != "CustomResourceDefinition" {
+				live[entry.ID] = liveObject{Entry: entry, body: w.Bodies[entry.ID]}
+			}
+		}
+	}
+	return live
+}
+
+func (p *predictor) fields(before unique.Handle[string], item work.Item) []Field {
+	pair := manifestPair{before: before, after: item.Digest}
+	known, _ := p.diffs.Load(pair)
+	fields, found := known.([]Field)
+	if !found {
+		var body string
+		if before != (unique.Handle[string]{}) {
+			body = before.Value()
+		}
+		if body != string(item.Raw) {
+			fields = diff(item.ID, []byte(body), item.Raw)
+		}
+		p.diffs.Store(pair, fields)
+	}
+	return fields
+}
+
+func restarts(id manifest.ID, fields []Field) bool {
+	return id.Group == "apps" && slices.ContainsFunc(fields, func(f Field) bool {
+		return strings.HasPrefix(f.Path, "spec.template") || f.Path == "metadata.namespace"
+	})
+}
+
+// label leaves out the agent's own namespace.
+func label(id manifest.ID, namespace string) string {
+	if id.Namespace == namespace {
+		id.Namespace = ""
+	}
+	return id.String()
+}
+
+// rewritesCRDs needs no bodies: a work's annotations show whether it holds what is wanted.
+func rewritesCRDs(addonName string, items []work.Item, works []Work) bool {
+	var seen []*work.Seen
+	for _, w := range works {
+		if w.Role().Payload() {
+			seen = append(seen, w.Seen)
+		}
+	}
+	return slices.ContainsFunc(work.Pack(addonName, items, seen), func(bin *work.Bin) bool {
+		if bin.Role != work.CRDs {
+			return false
+		}
+		write, _ := work.Desired{Addon: addonName, Role: bin.Role, Items: bin.Items}.WriteOver(bin.Seen)
+		return write.Verb != work.Annotate
+	})
+}

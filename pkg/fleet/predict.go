@@ -1,0 +1,202 @@
+package fleet
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/berth-addon/berth/pkg/guard"
+	"github.com/berth-addon/berth/pkg/plan"
+	"github.com/berth-addon/berth/pkg/work"
+)
+
+// Forecast is what a change does to a fleet, once every rollout has finished.
+type Forecast struct {
+	Addon    string   `json:"addon"`
+	Groups   []Group  `json:"groups"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Refusals counts the clusters on which the change cannot be carried out.
+func (f Forecast) Refusals() int {
+	n := 0
+	for _, g := range f.Groups {
+		if g.Action == Refused {
+			n += len(g.Clusters)
+		}
+	}
+	return n
+}
+
+type predictor struct {
+	Change
+	planner *plan.Planner
+	now     time.Time
+	// diffs holds the []Field of a manifestPair, which most clusters share.
+	diffs sync.Map
+
+	mu sync.Mutex
+	// lenders holds the first agent that was rendered for each namespace.
+	lenders map[string]plan.Agent
+}
+
+// Predict asks the planner about each cluster, and groups the answers.
+func (c Change) Predict(now time.Time) Forecast {
+	p := &predictor{Change: c, planner: NewPlanner(), now: now, lenders: map[string]plan.Agent{}}
+	clusters := c.clusters()
+	predictions := make([]prediction, len(clusters))
+	var wait sync.WaitGroup
+	workers := runtime.GOMAXPROCS(0)
+	for worker := range workers {
+		wait.Go(func() {
+			for i := worker; i < len(clusters); i += workers {
+				predictions[i] = p.predict(clusters[i], true)
+			}
+		})
+	}
+	wait.Wait()
+
+	warnings := c.warnings()
+	for _, prediction := range predictions {
+		warnings = append(warnings, prediction.warnings...)
+	}
+	slices.Sort(warnings)
+	exact := func(cluster string) Outcome { return p.predict(cluster, false).Outcome }
+	return Forecast{Addon: c.Addon.Name, Groups: group(predictions, exact), Warnings: slices.Compact(warnings)}
+}
+
+func (p *predictor) predict(cluster string, borrow bool) prediction {
+	if s := p.After.Snapshot(p.Addon, cluster); s.MCA != nil {
+		detaching := s.ManagedCluster != nil && s.ManagedCluster.DeletionTimestamp != nil
+		if p.Uninstall || !s.Installed() || detaching || p.unplaced(cluster) {
+			return prediction{cluster: cluster, Outcome: p.uninstall(s)}
+		}
+	}
+	s, assignment := p.After.Settled(p.Addon, cluster)
+	result := prediction{cluster: cluster, warnings: assignment.Doubts}
+	next, t := p.plan(s, borrow)
+	if t != nil {
+		result.Outcome = Outcome{Action: Refused, Problem: t.Message}
+		return result
+	}
+	result.Outcome, result.generates = p.outcome(s, next), next.Intent.To.Generates()
+	if configs := assignment.Configs(); p.Diff && len(configs) > 0 {
+		result.configHash = s.Configs[configs[len(configs)-1].ConfigReferent].Hash
+	}
+	before, earlier := p.Before.Settled(p.Addon, cluster)
+	if result.Action == Unchanged {
+		result.Shield = p.shield(earlier, assignment)
+	}
+	if result.Action == Move {
+		result.warnings = append(result.warnings, bypass(before, next.Intent.Choice)...)
+	}
+	return result
+}
+
+// plan returns the controller's next pass, which has an intent unless there is trouble.
+func (p *predictor) plan(s plan.Snapshot, borrow bool) (plan.Plan, *plan.Trouble) {
+	choice, t := plan.Choose(s)
+	if t != nil {
+		return plan.Plan{}, t
+	}
+	planned := s
+	if borrow && (choice.From.Namespace != choice.To.Namespace || !choice.From.Generates()) {
+		lender, t := p.lender(s, choice.To.Namespace)
+		if t != nil {
+			return plan.Plan{}, t
+		}
+		if lender.Generates() {
+			planned = s.Borrowing(choice.From, lender)
+		}
+	}
+	next := p.planner.Plan(planned, p.now)
+	if next.Intent == nil {
+		intent, t := p.planner.Intend(s)
+		next.Intent = &intent
+		return next, t
+	}
+	return next, nil
+}
+
+func (p *predictor) lender(s plan.Snapshot, namespace string) (plan.Agent, *plan.Trouble) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if _, known := p.lenders[namespace]; !known {
+		intent, t := p.planner.Intend(s)
+		if t != nil {
+			return plan.Agent{}, t
+		}
+		p.lenders[namespace] = intent.To
+	}
+	return p.lenders[namespace], nil
+}
+
+func (p *predictor) uninstall(s plan.Snapshot) Outcome {
+	agent, _ := s.Running("")
+	o := Outcome{Action: Uninstall, From: agent.Namespace, Fates: fatesOnUninstall(p.planner, s)}
+	if slices.ContainsFunc(p.After.worksOf(p.Addon.Name, s.Cluster), func(w Work) bool { return w.Role() == work.CRDs }) {
+		o.Notes = append(o.Notes, "The CRDs stay.")
+	}
+	switch installer := p.installer(s.Cluster); {
+	case installer != "":
+		o.Notes = append(o.Notes, fmt.Sprintf("It will be installed again because of %s.", installer))
+	case p.unplaced(s.Cluster):
+		o.Notes = append(o.Notes, "No placement of the ClusterManagementAddOn selects the cluster.")
+	}
+	return o
+}
+
+// outcome compares the intent with the live works, since a move or a takeover takes several passes.
+func (p *predictor) outcome(s plan.Snapshot, next plan.Plan) Outcome {
+	intent, works := next.Intent, p.After.worksOf(p.Addon.Name, s.Cluster)
+	works = slices.DeleteFunc(works, func(w Work) bool { return w.Terminating() })
+	agent, running := s.Running("")
+	o := Outcome{
+		Action: Install, To: intent.To.Namespace, Fates: fates(p.planner, s, intent), Notes: notes(s, next),
+		Takeover: slices.ContainsFunc(works, func(w Work) bool { return w.Inherited() }),
+	}
+	if hold := intent.To.Hold; hold != "" {
+		o.Held = fmt.Sprintf("the move to %s is held because %s", intent.Answer.Namespace, hold.Explain())
+	}
+	if !running {
+		return o
+	}
+	o.From, o.CRDs = agent.Namespace, rewritesCRDs(p.Addon.Name, intent.Items, works)
+	p.compare(&o, intent.Items, works)
+	switch {
+	case o.From != o.To:
+		// Every object changes its namespace, which goes without saying.
+		o.Action, o.Changed = Move, nil
+	case len(o.Added)+len(o.Changed)+len(o.Removed) > 0 || o.CRDs && !o.Takeover:
+		o.Action = Update
+	default:
+		o.Action = Unchanged
+		if !o.Takeover {
+			o.From, o.To = "", ""
+		}
+	}
+	return o
+}
+
+// notes are what else the fleet's owner will find.
+func notes(s plan.Snapshot, next plan.Plan) []string {
+	intent := next.Intent
+	found := slices.DeleteFunc(slices.Clone(intent.To.Notices), func(notice string) bool { return slices.Contains(intent.From.Notices, notice) })
+	if next.Report.Unprotected > 0 {
+		found = append(found, "First the previous manager's work gives up its ownership of the namespace, which Berth will never delete.")
+	}
+	if _, waits := next.Report.Since[plan.WorksTerminating]; waits {
+		found = append(found, "First the works that are being deleted have to go.")
+	}
+	for _, seen := range s.Works {
+		if seen.Name != work.Name(s.Addon.Name, work.Namespace, intent.To.Namespace) {
+			continue
+		}
+		if was := guard.RecordOf(seen).Wish.Policy; was != intent.Policy.Value {
+			found = append(found, fmt.Sprintf("The cleanup policy becomes %s.", intent.Policy.Value))
+		}
+	}
+	return found
+}

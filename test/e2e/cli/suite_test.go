@@ -1,0 +1,99 @@
+// Package cli_test runs the commands that read a hub, and holds what they say to what then happens.
+package cli_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/berth-addon/berth/pkg/fleet"
+	"github.com/berth-addon/berth/test/e2e/harness"
+	"github.com/berth-addon/berth/test/lab"
+)
+
+// readerRights lack ConfigMaps, events and PlacementDecisions.
+const readerRights = `apiVersion: v1
+kind: ServiceAccount
+metadata: {namespace: default, name: %[1]s}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: %[1]s}
+rules:
+- apiGroups: [addon.open-cluster-management.io, cluster.open-cluster-management.io, work.open-cluster-management.io]
+  resources: [managedclusteraddons, clustermanagementaddons, addondeploymentconfigs, managedclusters, manifestworks]
+  verbs: [%[2]s]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: %[1]s}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s}
+subjects: [{kind: ServiceAccount, namespace: default, name: %[1]s}]`
+
+var (
+	world   *harness.World
+	manager *harness.Manager
+	volsync harness.Addon
+	// Each of these is a kubeconfig.
+	reader, watcher, stranger string
+)
+
+func TestCLI(t *testing.T) {
+	harness.Run(t, "The command line against a hub")
+}
+
+var _ = BeforeSuite(func(ctx SpecContext) {
+	world = harness.Start(lab.Options{})
+	account := func(name, verbs string) string {
+		harness.Create(world.Hub, readerRights, name, verbs)
+		return harness.Must(func() (string, error) { return world.Hub.KubeconfigFor(ctx, "default", name) })
+	}
+	reader, watcher, stranger = account("reader", "get, list"), account("watcher", "get, list, watch"), account("stranger", "none")
+	manager = world.StartManager()
+})
+
+var _ = BeforeEach(func() { volsync = world.Addon("volsync") })
+
+var _ = AfterEach(func() { manager.ReportOnFailure() })
+
+// read runs berth with rights to get and list, and no others.
+func read(args ...string) harness.Outcome {
+	GinkgoHelper()
+	return world.Command(append(args, "--kubeconfig", reader)...)
+}
+
+func decode[T any](outcome harness.Outcome) T {
+	GinkgoHelper()
+	var value T
+	Expect(json.Unmarshal([]byte(outcome.Stdout), &value)).To(Succeed(), "%+v", outcome)
+	return value
+}
+
+// planned returns the outcome for the one cluster that has the addon.
+func planned(args ...string) fleet.Group {
+	GinkgoHelper()
+	groups := decode[fleet.Forecast](read(append([]string{"plan", "-o", "json"}, args...)...)).Groups
+	Expect(groups).To(HaveExactElements(HaveField("Clusters", ConsistOf(lab.ClusterName))))
+	return groups[0]
+}
+
+func rows() []fleet.Row {
+	GinkgoHelper()
+	return decode[struct{ Items []fleet.Row }](read("status", "-o", "json")).Items
+}
+
+func saved(text string) string {
+	GinkgoHelper()
+	path := filepath.Join(GinkgoT().TempDir(), "file.yaml")
+	Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
+	return path
+}
+
+func apply(path string) {
+	GinkgoHelper()
+	harness.Kubectl(world.Hub, "", "apply", "-f", path)
+}
