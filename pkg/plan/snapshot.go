@@ -124,6 +124,13 @@ func (s Snapshot) ownedByMCA() *metav1.OwnerReference {
 
 func (s Snapshot) ownedByCMA() *metav1.OwnerReference {
 	if s.CMA == nil {
+		// A work that lost the reference to its deleted owner would never be collected, and the
+		// manager is often removed together with the CMA.
+		for _, seen := range s.own(work.Namespace, work.Rights) {
+			if len(seen.OwnerReferences) > 0 {
+				return new(seen.OwnerReferences[0])
+			}
+		}
 		return nil
 	}
 	return &metav1.OwnerReference{APIVersion: addonv1.GroupVersion.String(), Kind: "ClusterManagementAddOn", Name: s.CMA.Name, UID: s.CMA.UID}
