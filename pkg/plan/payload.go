@@ -13,9 +13,11 @@ import (
 // install brings the payload works in line with the intent, once nothing stands in the way.
 func (c *pass) install(intent *Intent) {
 	works := c.payload()
-	if i := slices.IndexFunc(works, (*work.Seen).Terminating); i >= 0 {
-		// Its objects may include an agent, and two must not run side by side.
-		c.note(WorksTerminating, "ManifestWork %s is still being deleted, and nothing is deployed until it is gone. If this lasts, look at the finalizers of its objects.", works[i].Name)
+	awaited := slices.Concat(works, c.own(work.Rights))
+	if i := slices.IndexFunc(awaited, (*work.Seen).Terminating); i >= 0 {
+		// Its objects may include an agent, and two must not run side by side. A rights work that is
+		// going can record no grant, so the work agent might never be able to remove what it is given.
+		c.note(WorksTerminating, "ManifestWork %s is still being deleted, and nothing is deployed until it is gone. If this lasts, look at the finalizers of its objects.", awaited[i].Name)
 		return
 	}
 	_, running := c.Running("")

@@ -29,7 +29,11 @@ type settled struct {
 // settle returns the configuration, or why nothing may be resolved yet. A config that is missing or
 // not yet assigned looks just like having none, and falling back would move the agent.
 func (s Snapshot) settle() (settled, *Trouble) {
-	if t := cmp.Or(s.checkRegistration(), s.checkReferences(), s.checkAssigned()); t != nil {
+	// The other checks read the CMA.
+	if t := s.checkRegistration(); t != nil {
+		return settled{}, t
+	}
+	if t := cmp.Or(s.checkReferences(), s.checkAssigned()); t != nil {
 		return settled{}, t
 	}
 	var found settled

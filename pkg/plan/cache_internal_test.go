@@ -1,0 +1,30 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/gomega"
+
+	"github.com/berth-addon/berth/pkg/work"
+)
+
+// Reaching the bound through real renders would take seconds.
+var _ = ginkgo.It("The render cache stays within its bound, and drops the least recently used render", func() {
+	const size = 1 << 20
+	var cache renderCache
+	body, key := make([]byte, size), func(i int) digest { return sha256.Sum256(fmt.Append(nil, i)) }
+	for i := range 2 * cacheBytes / size {
+		cache.lookUp(key(0))
+		cache.add(key(i), &rendered{items: []work.Item{{Raw: body, Digest: key(i)}, {Raw: body, Digest: key(-1)}}})
+		gomega.Expect(len(cache.manifests) * size).To(gomega.BeNumerically("<=", cacheBytes))
+	}
+
+	gomega.Expect(cache.lookUp(key(0))).NotTo(gomega.BeNil())
+	gomega.Expect(cache.lookUp(key(1))).To(gomega.BeNil())
+	gomega.Expect(cache.renders.Len()).To(gomega.BeNumerically(">", cacheBytes/size*3/4), "a shared manifest counts once")
+	cache.renders.Clear()
+	gomega.Expect(cache.size).To(gomega.BeZero())
+	gomega.Expect(cache.manifests).To(gomega.BeEmpty())
+})
