@@ -1,0 +1,103 @@
+package main
+
+// mutant is a safeguard, and the edit that takes it out.
+type mutant struct {
+	name, effect               string
+	file, pattern, replacement string
+	// beyondSimulation says why only the package's own tests must catch it.
+	beyondSimulation string
+}
+
+var mutants = []mutant{
+	{
+		name: "marker", effect: "the Job ignores the marker", file: "pkg/guard/judge.go",
+		pattern: `order.Claim.Marker == "" || seen.Annotations[MarkerAnnotation] != order.Claim.Marker`, replacement: "false",
+	},
+	{
+		name: "uid", effect: "the Job ignores the UID", file: "pkg/guard/judge.go",
+		pattern: `order.Claim.UID == "" || seen.UID != order.Claim.UID`, replacement: "false",
+	},
+	{
+		name: "scan", effect: "the Job ignores foreign objects", file: "pkg/guard/judge.go",
+		pattern: "case len(foreign) > 0:", replacement: "case false:",
+	},
+	{
+		name: "unreadable", effect: "the Job takes a type that it cannot list for empty", file: "pkg/guard/judge.go",
+		pattern: "case len(seen.Unreadable) > 0:", replacement: "case false:",
+	},
+	{
+		name: "expiry", effect: "the Job never expires", file: "pkg/guard/judge.go",
+		pattern: "!now.Before(order.Expires)", replacement: "false",
+	},
+	{
+		name: "copy", effect: "a copy of the namespace is pinned if it has the marker", file: "pkg/guard/sighting.go",
+		pattern: " && !s.created.After(s.AppliedAt.Add(clockSlack))", replacement: "",
+	},
+	{
+		name: "new-marker", effect: "a second claim uses the first one's marker", file: "pkg/guard/advance.go",
+		pattern: "next.Marker = g.Nonce", replacement: "",
+	},
+	{
+		name: "disarm", effect: "a cancelled Job is merely dropped", file: "pkg/guard/works.go",
+		pattern: "if r.Phase.Dangerous() {", replacement: "if r.Phase == Sweeping {",
+	},
+	{
+		name: "acknowledge-orphan", effect: "an orphan rule counts before the work agent has seen it", file: "pkg/work/protect.go",
+		pattern: "if owned || unacknowledged {", replacement: "if owned || unacknowledged && false {",
+	},
+	{
+		name: "acknowledge-handover", effect: "an object leaves its work before the next one has it", file: "pkg/work/pack.go",
+		pattern: " && !home.acknowledges(entry.ID)", replacement: " && false",
+	},
+	{
+		name: "acknowledge-spec", effect: "a spec drops objects while the work agent is applying the last", file: "pkg/work/pack.go",
+		pattern: " || p.wouldStrand(bin)", replacement: "",
+	},
+	{
+		name: "generation", effect: "an acknowledgement of any generation counts", file: "pkg/work/seen.go",
+		pattern: "applied.ObservedGeneration != s.Generation &&", replacement: "false &&",
+	},
+	{
+		name: "orphan-data", effect: "works own CRDs and volume claims", file: "pkg/work/item.go",
+		pattern: "return kind == NamespaceKind || kind == crdKind || kind == claimKind || kind == volumeKind", replacement: "return kind == NamespaceKind",
+	},
+	{
+		name: "shield-owner", effect: "the hub may collect a work while it is being protected", file: "pkg/work/protect.go",
+		pattern: "meta.OwnerReferences, meta.Annotations = nil, ", replacement: "meta.Annotations = ",
+	},
+	{
+		name: "leaving-rights", effect: "a right ends before the work agent has used it", file: "pkg/work/rights.go",
+		pattern: "slices.Concat(needed, leaving(needed, previous))", replacement: "needed",
+	},
+	{
+		name: "wait-for-sweep", effect: "an agent is deployed into a namespace that is being swept", file: "pkg/plan/namespaces.go",
+		pattern: " && guard.RecordOf(seen).Phase.Dangerous()", replacement: " && false",
+	},
+	{
+		name: "destination", effect: "a move does not wait for its destination", file: "pkg/plan/payload.go",
+		pattern: "running && intent.From.Namespace != to.Namespace", replacement: "false",
+	},
+	{
+		name: "shared", effect: "a sweep ignores another addon in the namespace", file: "pkg/plan/namespaces.go",
+		pattern: "SharedWith: s.sharedWith(namespace),", replacement: "",
+		beyondSimulation: "the Job's scan finds the other agent, so nothing is lost",
+	},
+	{
+		name: "in-use", effect: "a sweep starts while the agent's works still use the namespace", file: "pkg/plan/namespaces.go",
+		pattern: "Used: s.uses(namespace),", replacement: "",
+	},
+	{
+		name: "restore-hold", effect: "a restored hub forgets where the agent was", file: "pkg/plan/hold.go",
+		pattern: "return Agent{Namespace: recorded, Hold: HoldRestore}", replacement: "return Agent{}",
+	},
+	{
+		name: "own-secrets", effect: "clusters share generated secrets", file: "pkg/plan/cache.go",
+		pattern: "r.err == nil && r.Generated != input.Generated", replacement: "false",
+		beyondSimulation: "it has one cluster",
+	},
+	{
+		name: "unset", effect: "the API's default counts as a choice", file: "pkg/installns/evidence.go",
+		pattern: "case value != CRDDefault:", replacement: "case true:",
+		beyondSimulation: "it does not model the API server's defaults",
+	},
+}

@@ -1,0 +1,143 @@
+package simulation_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+const (
+	addonCount  = 2
+	clusterName = "edge"
+	keepKey     = "helm.sh/resource-policy"
+)
+
+var (
+	addonNames = [addonCount]string{"alpha", "beta"}
+	// namespaces starts with each addon's default. The last is reserved for the platform.
+	namespaces = []string{"red", "blue", "green", "openshift-sky"}
+)
+
+// The objects of an addon called NAME.
+const (
+	ownNamespace = `{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"origin","labels":{"tier":"system"}}}`
+	account      = `{"apiVersion":"v1","kind":"ServiceAccount","metadata":{"name":"NAME","namespace":"origin"}}`
+	role         = `{"apiVersion":"rbac.authorization.k8s.io/v1","kind":"ClusterRole","metadata":{"name":"NAME"}}`
+	deployment   = `{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"name":"NAME","namespace":"origin"},
+		"spec":{"template":{"spec":{"containers":[{"name":"agent","image":"example.test/agent:1"}]}}}}`
+	crd = `{"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"things.NAME.test","namespace":"origin"},
+		"spec":{"group":"NAME.test","scope":"Namespaced","names":{"kind":"Thing","plural":"things"}}}`
+	webhook  = `{"apiVersion":"admissionregistration.k8s.io/v1","kind":"ValidatingWebhookConfiguration","metadata":{"name":"NAME"}}`
+	settings = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"NAME-settings","namespace":"origin"},"data":{"a":"b"}}`
+	kept     = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"NAME-settings","namespace":"origin","annotations":{"` + keepKey + `":"keep"}},"data":{"a":"b"}}`
+	claim    = `{"apiVersion":"v1","kind":"PersistentVolumeClaim","metadata":{"name":"NAME","namespace":"origin"}}`
+	scalerV1 = `{"apiVersion":"autoscaling/v1","kind":"HorizontalPodAutoscaler","metadata":{"name":"NAME","namespace":"origin"}}`
+	scalerV2 = `{"apiVersion":"autoscaling/v2","kind":"HorizontalPodAutoscaler","metadata":{"name":"NAME","namespace":"origin"}}`
+	optional = `{"apiVersion":"absent.test/v1","kind":"Absent","metadata":{"name":"NAME","namespace":"origin"}}`
+)
+
+func ballast(name string, kib int) string {
+	return fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"NAME-%s","namespace":"origin"},"data":{"a":%q}}`, name, strings.Repeat("x", kib<<10))
+}
+
+type release struct {
+	name   string
+	claims bool
+	addon  *addon.Addon
+}
+
+// releases holds each addon's versions. They are built once, so that the planner's renders are too.
+var releases = sync.OnceValue(func() (all [addonCount][]release) {
+	for a := range all {
+		add := func(name string, extra ...string) {
+			all[a] = append(all[a], release{name, name == "with a claim", newAddon(a, name, append(extra, account, role, deployment))})
+		}
+		add("first", ownNamespace, crd, webhook, settings, scalerV1)
+		add("adding keep", ownNamespace, crd, webhook, kept, scalerV2)
+		add("dropping most", optional)
+		add("with a claim", crd, claim, settings)
+		add("large", crd, settings, ballast("left", 200), ballast("right", 200))
+		add("outgrown", crd, settings, ballast("left", 300), ballast("right", 300))
+	}
+	return all
+})
+
+func newAddon(a int, version string, documents []string) *addon.Addon {
+	objs, err := manifest.Decode([]byte(strings.ReplaceAll(strings.Join(documents, "\n---\n"), "NAME", addonNames[a])))
+	if err != nil {
+		panic(err)
+	}
+	return &addon.Addon{
+		Definition: addon.Definition{
+			Name: addonNames[a], Namespace: addon.Namespaces{WrittenFor: "origin", Default: namespaces[a]},
+			Cleanup: addon.Cleanup{Policy: addon.IfCreatedAndUnused, Leftovers: []addon.Leftover{{Group: "coordination.k8s.io", Kind: "Lease", Name: "*-leader"}}},
+			Objects: []addon.Rule{{Kind: "Absent", Optional: true}},
+		},
+		Content: &addon.Content{Manifests: objs, Digest: version},
+	}
+}
+
+// predecessorManifests is what another manager put in its one work, which owns all of it.
+func predecessorManifests(a int, namespace string) (manifests []workv1.Manifest) {
+	fill := strings.NewReplacer("NAME", addonNames[a], "origin", namespace)
+	for _, text := range []string{ownNamespace, crd, account, role, deployment} {
+		manifests = append(manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: []byte(fill.Replace(text))}})
+	}
+	return manifests
+}
+
+// body is as much of a manifest as the model acts on.
+type body struct {
+	metav1.TypeMeta
+	Metadata metav1.ObjectMeta   `json:"metadata"`
+	Rules    []rbacv1.PolicyRule `json:"rules"`
+	Spec     struct {
+		ActiveDeadlineSeconds int
+		Template              struct {
+			Spec struct{ Containers []struct{ Args []string } }
+		}
+	} `json:"spec"`
+
+	id manifest.ID
+	// head is the manifest without its content, which the hub stores to keep each step cheap.
+	head []byte
+}
+
+// plurals is the managed cluster's discovery.
+var plurals = map[string]string{
+	"Namespace": "namespaces", "ServiceAccount": "serviceaccounts", "ConfigMap": "configmaps", "PersistentVolumeClaim": "persistentvolumeclaims",
+	"Role": "roles", "RoleBinding": "rolebindings", "ClusterRole": "clusterroles", "ClusterRoleBinding": "clusterrolebindings",
+	"Deployment": "deployments", "Job": "jobs", "HorizontalPodAutoscaler": "horizontalpodautoscalers",
+	"CustomResourceDefinition": "customresourcedefinitions", "ValidatingWebhookConfiguration": "validatingwebhookconfigurations",
+}
+
+var bodies = map[string]*body{}
+
+func parse(raw []byte) *body {
+	if b := bodies[string(raw)]; b != nil {
+		return b
+	}
+	b := &body{}
+	if err := json.Unmarshal(raw, b); err != nil {
+		panic(err)
+	}
+	b.id = manifest.ID{Group: b.GroupVersionKind().Group, Kind: b.Kind, Namespace: b.Metadata.Namespace, Name: b.Metadata.Name}
+	b.head = fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"namespace":%q,"name":%q}}`, b.APIVersion, b.Kind, b.id.Namespace, b.id.Name)
+	if b.Kind == "CustomResourceDefinition" {
+		b.id.Namespace = ""
+	}
+	if len(bodies) > 10_000 {
+		clear(bodies)
+	}
+	bodies[string(raw)] = b
+	return b
+}

@@ -1,0 +1,135 @@
+package simulation_test
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// report writes the Applied conditions, and is false when the work has changed since the sync read it.
+// Each manifest keeps its old feedback.
+func (w *world) report(sync *workSync) bool {
+	s := sync.work
+	status := workv1.ManifestWorkStatus{Conditions: []metav1.Condition{{Type: workv1.WorkApplied, Status: conditionStatus(!sync.failed), ObservedGeneration: s.Generation}}}
+	changed := !s.seen().Answered
+	for i, b := range s.bodies {
+		entry := workv1.ManifestCondition{ResourceMeta: workv1.ManifestResourceMeta{
+			Group: b.id.Group, Kind: b.Kind, Resource: plurals[b.Kind], Namespace: b.id.Namespace, Name: b.id.Name,
+		}}
+		for _, old := range s.Status.ResourceStatus.Manifests {
+			if old.ResourceMeta == entry.ResourceMeta {
+				entry.Conditions, entry.StatusFeedbacks = slices.Clone(old.Conditions), old.StatusFeedbacks
+			}
+		}
+		if old := meta.FindStatusCondition(entry.Conditions, workv1.ManifestApplied); old != nil && old.ObservedGeneration != s.Generation {
+			meta.RemoveStatusCondition(&entry.Conditions, workv1.ManifestApplied)
+		}
+		changed = meta.SetStatusCondition(&entry.Conditions, metav1.Condition{
+			Type: workv1.ManifestApplied, Status: conditionStatus(sync.errors[i] == ""), Message: sync.errors[i],
+			ObservedGeneration: s.Generation, LastTransitionTime: metav1.NewTime(sync.at.Truncate(time.Second)),
+		}) || changed
+		status.ResourceStatus.Manifests = append(status.ResourceStatus.Manifests, entry)
+	}
+	if changed && w.hub.work(s.Name) != s {
+		return false
+	}
+	if changed {
+		w.hub.edit(s, func(s *stored) { s.Status = status })
+	}
+	return true
+}
+
+// pollIsNews keeps polls that would change nothing from counting as steps.
+func (w *world) pollIsNews(applied *appliedWork, s *stored) bool {
+	if _, changed := w.read(s); changed {
+		return true
+	}
+	applied.polled = observation{s, w.cluster.version}
+	return false
+}
+
+func (w *world) poll(s *stored) {
+	w.log("agent polls %s", s.Name)
+	entries, _ := w.read(s)
+	w.hub.edit(s, func(s *stored) { s.Status.ResourceStatus.Manifests = entries })
+}
+
+// read looks at the objects in the work's status by the rules in its spec, which may be newer.
+// A missing object keeps its old values.
+func (w *world) read(s *stored) (entries []workv1.ManifestCondition, changed bool) {
+	entries = slices.Clone(s.Status.ResourceStatus.Manifests)
+	for i := range entries {
+		entry, m := &entries[i], entries[i].ResourceMeta
+		obj := w.cluster.get(manifest.ID{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name})
+		if status := conditionStatus(obj != nil); !meta.IsStatusConditionPresentAndEqual(entry.Conditions, workv1.ManifestAvailable, status) {
+			entry.Conditions, changed = slices.Clone(entry.Conditions), true
+			meta.SetStatusCondition(&entry.Conditions, metav1.Condition{Type: workv1.ManifestAvailable, Status: status, LastTransitionTime: metav1.NewTime(w.now)})
+		}
+		if obj == nil {
+			continue
+		}
+		config, _ := configOf(s, workv1.ResourceIdentifier{Group: m.Group, Resource: m.Resource, Namespace: m.Namespace, Name: m.Name})
+		values := w.values(obj, config.FeedbackRules)
+		changed = changed || !slices.EqualFunc(values, entry.StatusFeedbacks.Values, func(a, b workv1.FeedbackValue) bool {
+			return a.Name == b.Name && *a.Value.String == *b.Value.String
+		})
+		entry.StatusFeedbacks.Values = values
+	}
+	return entries, changed
+}
+
+func (w *world) values(obj *object, rules []workv1.FeedbackRule) (values []workv1.FeedbackValue) {
+	for _, rule := range rules {
+		for _, path := range rule.JsonPaths {
+			if text := w.field(obj, path.Path); text != "" {
+				values = append(values, workv1.FeedbackValue{Name: path.Name, Value: workv1.FieldValue{Type: workv1.String, String: &text}})
+			}
+		}
+	}
+	return values
+}
+
+func (w *world) field(obj *object, path string) string {
+	when := func(condition bool, text string) string {
+		if condition {
+			return text
+		}
+		return ""
+	}
+	switch path {
+	case ".metadata.uid":
+		return string(obj.uid)
+	case ".metadata.creationTimestamp":
+		return obj.created.Format(time.RFC3339)
+	case `.metadata.annotations.berth\.dev/marker`:
+		return obj.marker
+	case `.metadata.annotations.berth\.dev/verdict`:
+		return obj.job.verdict
+	case `.metadata.ownerReferences[?(@.kind=="AppliedManifestWork")].name`:
+		// Feedback carries scalars only, so several owners give nothing.
+		i := slices.IndexFunc(w.agent.applied, func(applied *appliedWork) bool { return len(obj.owners) == 1 && obj.owners[0] == applied.uid })
+		if i < 0 {
+			return ""
+		}
+		return "hub-" + w.agent.applied[i].name
+	case ".status.phase":
+		return when(obj.terminating, "Terminating") + when(!obj.terminating, "Active")
+	case ".spec.replicas":
+		return "1"
+	case ".status.readyReplicas":
+		return when(obj.pod != nil && !obj.pod.gone, "1")
+	case `.status.conditions[?(@.type=="Progressing")].reason`:
+		return ""
+	case `.status.conditions[?(@.type=="Complete")].status`:
+		return when(obj.job.verdict != "", "True")
+	case `.status.conditions[?(@.type=="Failed")].reason`:
+		return obj.job.failure
+	}
+	w.fail("the model cannot read %s", path)
+	return ""
+}

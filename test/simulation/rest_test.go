@@ -1,0 +1,165 @@
+package simulation_test
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/berth-addon/berth/pkg/guard"
+	"github.com/berth-addon/berth/pkg/plan"
+	"github.com/berth-addon/berth/pkg/work"
+)
+
+// finish ends the faults and checks the state of rest; then again after a restart, a restore and the uninstalls.
+func (w *world) finish() {
+	w.settle()
+	w.checkRest()
+
+	w.log("== restart at rest")
+	w.restart()
+	w.drain()
+	if w.manager.writes > 0 {
+		w.fail("the manager wrote although nothing had changed")
+	}
+	if w.chance(25) {
+		w.checkRestore()
+	}
+	for a := range addonNames {
+		w.log("== uninstall %s at rest", addonNames[a])
+		due := w.dueForDeletion(a)
+		w.uninstall(a, "")
+		w.settle()
+		w.checkRest()
+		if due != nil && !due.gone {
+			w.fail("%s was kept although Berth created it and only the agent used it", due.id)
+		}
+	}
+}
+
+func (w *world) checkRestore() {
+	w.log("== restore the hub at rest")
+	before := slices.Clone(w.cluster.objects)
+	var spread [addonCount]int
+	for _, s := range w.hub.works {
+		if s.seen().Role() == work.Agent {
+			spread[s.addon]++
+		}
+	}
+	w.restore(0, "")
+	w.settle()
+	w.checkRest()
+	for _, obj := range before {
+		switch {
+		case !obj.gone || obj.slipped || obj.parent != nil:
+		case spread[obj.addon] > 1 && !obj.precious() && w.cluster.get(obj.id) != nil:
+			w.total["excused: recreated in another work after a restore"]++
+		default:
+			w.fail("%s was deleted after a restore", obj.id)
+		}
+	}
+}
+
+// dueForDeletion returns the namespace that must go if the addon is uninstalled now, or nil.
+func (w *world) dueForDeletion(a int) *object {
+	agents := w.agents(a)
+	if len(agents) != 1 || !w.hub.installed(a) || w.hub.mcas[a].Annotations[plan.CleanupAnnotation] != "" {
+		return nil
+	}
+	name := agents[0].id.Namespace
+	namespace, claim := w.cluster.get(namespaceID(name)), w.hub.work(namespaceWork(a, name))
+	inUse := slices.ContainsFunc(w.cluster.in(name), func(obj *object) bool {
+		return obj.id.Kind != "Lease" && obj.parent != agents[0] && (obj.addon != a || len(obj.owners) == 0 || obj.slipped)
+	})
+	if inUse || guard.Reserved(name) || guard.RecordOf(claim.seen()).Pinned != (guard.Claim{Marker: namespace.marker, UID: string(namespace.uid)}) {
+		return nil
+	}
+	return namespace
+}
+
+func (w *world) agents(a int) []*object {
+	return slices.DeleteFunc(slices.Clone(w.cluster.objects), func(obj *object) bool {
+		return obj.id.Kind != "Deployment" || obj.addon != a || obj.slipped && !w.ghosts[a].wants(obj.id)
+	})
+}
+
+func (w *world) checkRest() {
+	for a, name := range addonNames {
+		switch {
+		case w.stuckOnRights(a):
+			w.total["excused: the right to delete a webhook was taken away"]++
+			continue
+		case w.hub.installed(a):
+			w.checkInstalled(a)
+		case w.hub.mcas[a] != nil:
+			w.fail("the deletion of %s hangs", name)
+		case len(w.agents(a)) > 0:
+			w.fail("%s runs without an addon", w.agents(a)[0].id)
+		}
+		w.checkLeftovers(a)
+	}
+	if w.hub.cluster != nil && !w.hub.attached() && !w.stuckOnRights(0) && !w.stuckOnRights(1) {
+		w.fail("the cluster's detachment hangs")
+	}
+}
+
+func (w *world) stuckOnRights(a int) bool {
+	return w.ghosts[a].stranded && slices.ContainsFunc(w.agent.applied, func(applied *appliedWork) bool {
+		return applied.addon == a && (applied.deleting || applied.synced.failed) && slices.ContainsFunc(applied.tracked, func(obj *object) bool {
+			return obj.id.Kind == "ValidatingWebhookConfiguration" && !obj.gone && !w.agentMayDelete(obj)
+		})
+	})
+}
+
+func (w *world) checkInstalled(a int) {
+	mca, agents := w.hub.mcas[a], w.agents(a)
+	state, shown := plan.Shown(mca.Status.Conditions)
+	if len(agents) != 1 || state != plan.Available {
+		w.fail("%s has %d agents and is %s: %v", addonNames[a], len(agents), state, mca.Status.Conditions)
+	}
+	at, want := agents[0].id.Namespace, cmp.Or(w.hub.configured(a, w.hub.effective(a)), namespaces[a])
+	switch {
+	case mca.Status.Namespace != at:
+		w.fail("%s runs in %s, and its status says %s", addonNames[a], at, mca.Status.Namespace)
+	case at == want:
+	case w.ghosts[a].mayHold && mca.Annotations[plan.AllowMoveAnnotation] == "" && shown.Reason == string(plan.MoveHeld):
+		w.total["excused: a held move"]++
+	default:
+		w.fail("%s runs in %s, and its config says %s", addonNames[a], at, want)
+	}
+	for _, item := range w.ghosts[a].wanted {
+		if item.Role != work.Optional && w.cluster.get(item.ID) == nil {
+			w.fail("%s is missing", item.ID)
+		}
+	}
+	if others := w.agents(1 - a); len(others) > 0 && others[0].id.Namespace == at {
+		w.total["shared a namespace"]++
+	}
+}
+
+func (w *world) checkLeftovers(a int) {
+	for _, s := range w.hub.works {
+		if s.addon == a && (s.DeletionTimestamp != nil || !w.needed(s)) {
+			w.fail("%s is left over", s.Name)
+		}
+	}
+	for _, obj := range w.cluster.objects {
+		switch {
+		case obj.addon != a || obj.body == nil || obj.precious() || w.ghosts[a].wants(obj.id):
+		case strings.HasPrefix(obj.id.Name, "open-cluster-management:berth:") && (w.hub.installed(a) || w.ghosts[a].stranded):
+		case strings.HasSuffix(obj.id.Name, "-settings") && w.ghosts[a].keeps && len(obj.owners) == 0:
+		case obj.slipped:
+			w.total["excused: an object that the work agent forgot"]++
+		default:
+			w.fail("%s is left over", obj.id)
+		}
+	}
+}
+
+// needed allows a namespace work for as long as any agent is there: only it knows who created the namespace.
+func (w *world) needed(s *stored) bool {
+	if s.seen().Role() != work.Namespace {
+		return w.hub.installed(s.addon)
+	}
+	record := guard.RecordOf(s.seen())
+	return record.Phase == guard.Holding && slices.ContainsFunc(w.hub.works, func(other *stored) bool { return other.deploysTo(record.Namespace) })
+}
