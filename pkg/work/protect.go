@@ -63,7 +63,9 @@ func (s *Seen) Unprotected() []Entry {
 	var waiting []Entry
 	for _, entry := range s.Entries {
 		owned := !entry.Orphaned && holdsData(entry.ID.GroupKind())
-		unacknowledged := !entry.Acknowledged && (slices.Contains(listed, entry.ID) || unreadable && entry.Orphaned)
+		// An object whose namespace was deleted is never applied again, and would hang an uninstall.
+		absent := entry.Missing && entry.Failure != ""
+		unacknowledged := !entry.Acknowledged && !absent && (slices.Contains(listed, entry.ID) || unreadable && entry.Orphaned)
 		if owned || unacknowledged {
 			waiting = append(waiting, entry)
 		}

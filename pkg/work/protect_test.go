@@ -3,6 +3,7 @@ package work_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/pkg/work"
@@ -45,6 +46,20 @@ var _ = Describe("Shield", func() {
 		Expect(unprotected(w)).To(HaveLen(1))
 		Expect(unprotected(answered(w, "team-blue"))).To(ConsistOf(HaveField("Failure", "team-blue is forbidden")))
 		Expect(unprotected(answered(w, "settings"))).To(BeEmpty())
+	})
+
+	It("does not wait for an object that is missing and cannot be created", func() {
+		w := answered(inherited(object("v1 PersistentVolumeClaim", "data", "")))
+		missing := func() {
+			entry := &w.Status.ResourceStatus.Manifests[0]
+			entry.Conditions = append(entry.Conditions, metav1.Condition{Type: workv1.ManifestAvailable, Status: metav1.ConditionFalse})
+		}
+		shield(w, nil)
+		missing()
+		Expect(unprotected(w)).To(HaveLen(1), "an old reading alone proves nothing")
+		answered(w, "data")
+		missing()
+		Expect(unprotected(w)).To(BeEmpty())
 	})
 
 	It("shields an object that a release starts to keep, and goes on waiting for earlier ones", func() {
