@@ -67,7 +67,7 @@ var _ = Describe("explain, from files", func() {
 		Entry("an author's file with the API's default", installns.CRDDefault, "", config("a", "agentInstallNamespace: "+installns.CRDDefault)),
 		Entry("a stored object with it", "volsync-system", "--show-managed-fields", config("a, uid: u", "agentInstallNamespace: "+installns.CRDDefault)),
 		Entry("another addon's objects", "volsync-system", "about the addon other", object("v1beta1", "ClusterManagementAddOn", "name: other", "spec: {}")),
-		Entry("nothing of use", "volsync-system", "hold no AddOnDeploymentConfig", "# empty\n"),
+		Entry("nothing of use", "volsync-system", "hold no AddOnDeploymentConfig", "{apiVersion: v1, kind: Namespace, metadata: {name: x}}"),
 	)
 
 	DescribeTable("refuses", func(text, want string) {
@@ -85,6 +85,8 @@ var _ = Describe("explain, from files", func() {
 		Entry("a misspelt kind", object("v1beta1", "AddonDeploymentConfig", "name: a", "spec: {}"), "has no kind AddonDeploymentConfig"),
 		Entry("a missing config", mca("c1", "configs: "+refTo("gone")), "hub/gone not found"),
 		Entry("two configs and nothing to choose by", blue+crimson, "2 AddOnDeploymentConfigs"),
+		Entry("damaged evidence", config("a, uid: u, managedFields: [{operation: apply}]", ""), "managedFields[0].operation"),
+		Entry("an empty file", "# nothing\n", "holds no object"),
 		Entry("what is not YAML", "a: [", "standard input"),
 	)
 

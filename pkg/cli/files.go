@@ -17,6 +17,8 @@ import (
 
 const stdinPath = "-"
 
+var errNoObjects = errors.New("the input holds no object; check the file, or the command that made it")
+
 var manifestExtensions = []string{"yaml", "yml", "json"}
 
 // fileFlag is -f.
@@ -104,7 +106,12 @@ func (f *fileFlag) hubObjects(cmd *cobra.Command) (*hub.Files, error) {
 	files := &hub.Files{}
 	err := f.each(cmd, files.Add)
 	warn(cmd, files.Warnings...)
-	if err == nil && len(f.paths) > 0 && files.Empty() {
+	switch all, relevant := files.Count(); {
+	case err != nil || len(f.paths) == 0:
+	case all == 0:
+		// A failed export must not pass for a change that changes nothing.
+		return nil, errNoObjects
+	case relevant == 0:
 		warn(cmd, "The files hold no AddOnDeploymentConfig, addon or cluster.")
 	}
 	return files, err

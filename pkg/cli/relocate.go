@@ -45,7 +45,7 @@ func newRelocate() *cobra.Command {
 				return err
 			}
 			if len(objs) == 0 {
-				warn(cmd, "The input holds no object.")
+				return errNoObjects
 			}
 			result := relocate.Relocate(objs, options)
 			for _, doubt := range result.Warnings {

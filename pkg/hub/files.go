@@ -23,6 +23,8 @@ type Files struct {
 	Warnings []string
 
 	objects []*unstructured.Unstructured
+	// read also counts the objects that were ignored.
+	read int
 }
 
 // Add reads a file. It ignores kinds that do not bear on addons, and fails on what the hub would refuse.
@@ -31,6 +33,7 @@ func (f *Files) Add(name string, data []byte) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	f.read += len(objs)
 	documents, _ := manifest.Documents(data) // Decode has parsed them.
 	for _, document := range documents {
 		if err := document.RepeatedKey(); err != nil {
@@ -45,9 +48,9 @@ func (f *Files) Add(name string, data []byte) error {
 	return nil
 }
 
-// Empty reports whether no file had an object that bears on an addon.
-func (f *Files) Empty() bool {
-	return len(f.objects) == 0
+// Count returns how many objects the files held, and how many of those bear on an addon.
+func (f *Files) Count() (all, relevant int) {
+	return f.read, len(f.objects)
 }
 
 func (f *Files) admit(file string, obj *unstructured.Unstructured) error {
@@ -86,7 +89,10 @@ func validate(obj *unstructured.Unstructured) (unknown []error, err error) {
 	if err != nil {
 		return nil, err
 	}
-	written := &metav1.ObjectMeta{Name: typed.GetName(), Namespace: typed.GetNamespace(), Labels: typed.GetLabels(), Annotations: typed.GetAnnotations()}
+	written := &metav1.ObjectMeta{
+		Name: typed.GetName(), Namespace: typed.GetNamespace(), Labels: typed.GetLabels(), Annotations: typed.GetAnnotations(),
+		ManagedFields: typed.GetManagedFields(),
+	}
 	if faults := apivalidation.ValidateObjectMeta(written, written.Namespace != "", apivalidation.NameIsDNSSubdomain, field.NewPath("metadata")); len(faults) > 0 {
 		return unknown, errors.New(faults[0].Error())
 	}

@@ -25,7 +25,6 @@ var _ = It("explains, renders and watches a live cluster", func() {
 	Eventually(watch).Should(gbytes.Say("No installation found."))
 
 	By("running the commands that explain gives")
-	manager.Down()
 	volsync.Install()
 	explanation := read("explain", "--cluster", lab.ClusterName)
 	Expect(explanation.Stdout).To(MatchRegexp(`^Namespace: +volsync-system\nWhy: +the addon's default\n`))
@@ -36,7 +35,7 @@ var _ = It("explains, renders and watches a live cluster", func() {
 	out, err := shell.CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), "%s", out)
 	Eventually(volsync.MCA).Should(HaveField("Status.ConfigReferences", HaveLen(1)))
-	manager.Start()
+	serve()
 	volsync.AwaitIn(namespace)
 
 	Expect(read("explain", "--cluster", lab.ClusterName).Stdout).To(And(

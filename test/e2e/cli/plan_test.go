@@ -16,6 +16,7 @@ import (
 
 var _ = Describe("What plan says is what happens", func() {
 	It("through a config edit, a refusal, a move and an uninstall", func() {
+		serve()
 		blue, red := harness.Unique("blue"), harness.Unique("red")
 		harness.Create(world.Managed, "{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", red)
 		config := world.Config(harness.Unique("config"))
@@ -76,7 +77,6 @@ var _ = Describe("What plan says is what happens", func() {
 
 	It("through a takeover, whose move is held", func() {
 		const home = harness.InheritedNamespace
-		manager.Down()
 		volsync.InstallAsPredecessor(world.NewConfig("{agentInstallNamespace: elsewhere}"))
 		before := harness.Must(volsync.Deployment(home))
 
@@ -85,7 +85,7 @@ var _ = Describe("What plan says is what happens", func() {
 		Expect(planned()).To(And(HaveField("Takeover", true), HaveField("To", home), HaveField("Restarts", BeEmpty()),
 			HaveField("Removed", BeEmpty()), HaveField("Held", HavePrefix("the move to elsewhere is held"))))
 
-		manager.Start()
+		serve()
 		Eventually(volsync.Console).Should(ContainSubstring("The move to elsewhere is held"))
 		volsync.AwaitIn(home)
 		Expect(volsync.Deployment(home)()).To(And(HaveField("UID", before.UID), HaveField("Spec.Template", before.Spec.Template)))
@@ -100,8 +100,6 @@ var _ = Describe("What plan says is what happens", func() {
 	DescribeTable("for each way in which the config was written", func(verb []string, first, second string, keeps bool) {
 		config := world.Config(harness.Unique("config"))
 		harness.Kubectl(world.Hub, config.File("%s", first), append(verb, "-f", "-")...)
-		manager.Down()
-		DeferCleanup(manager.Start)
 		volsync.Install(config)
 		edit := saved(config.File("%s", second))
 

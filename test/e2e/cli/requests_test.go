@@ -59,8 +59,6 @@ const (
 )
 
 var _ = It("only reads, with as many requests for a larger fleet, and fetches no CRDs but one sample", func(ctx SpecContext) {
-	manager.Down()
-	DeferCleanup(manager.Start)
 	grow := func(kinds ...string) {
 		for _, kind := range kinds {
 			cluster := harness.Unique(kind)

@@ -36,7 +36,6 @@ subjects: [{kind: ServiceAccount, namespace: default, name: %[1]s}]`
 
 var (
 	world   *harness.World
-	manager *harness.Manager
 	volsync harness.Addon
 	// Each of these is a kubeconfig.
 	reader, watcher, stranger string
@@ -53,12 +52,17 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 		return harness.Must(func() (string, error) { return world.Hub.KubeconfigFor(ctx, "default", name) })
 	}
 	reader, watcher, stranger = account("reader", "get, list"), account("watcher", "get, list, watch"), account("stranger", "none")
-	manager = world.StartManager()
 })
 
 var _ = BeforeEach(func() { volsync = world.Addon("volsync") })
 
-var _ = AfterEach(func() { manager.ReportOnFailure() })
+// serve runs the manager for the rest of the spec, until the addon has been removed.
+func serve() {
+	GinkgoHelper()
+	manager := world.StartManager()
+	DeferCleanup(volsync.Reset)
+	DeferCleanup(manager.ReportOnFailure)
+}
 
 // read runs berth with rights to get and list, and no others.
 func read(args ...string) harness.Outcome {
