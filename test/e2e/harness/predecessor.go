@@ -26,7 +26,8 @@ const InheritedNamespace = "volsync-system"
 
 // InstallAsPredecessor installs VolSync as volsync-addon-controller does, with works that own its
 // namespace, and waits until it is ready. Berth must be down. With PREDECESSOR_BIN naming that
-// controller's program, it is run to do so and then stopped.
+// controller's program, it is run to do so and then stopped. That program serves metrics on every
+// interface, so use a network namespace that has only loopback.
 func (a Addon) InstallAsPredecessor(configs ...Config) {
 	GinkgoHelper()
 	a.Install(configs...)
