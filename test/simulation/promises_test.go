@@ -168,9 +168,15 @@ func (s *stored) agentNamespace() string {
 	return ""
 }
 
-// checkWrite holds a move to a destination that has been usable since it was claimed.
+// checkWrite holds an agent to a namespace that no Job may delete, and a move to a destination that has
+// been usable since it was claimed.
 func (w *world) checkWrite(before, after *stored) {
 	to := after.agentNamespace()
+	for _, role := range w.cluster.objects {
+		if to != "" && !role.restored && role.allows("delete", "namespaces", to) && (before == nil || !before.deploysTo(to)) {
+			w.fail("the agent was sent to namespace %s while a Job may delete it", to)
+		}
+	}
 	if before == nil || to == "" || before.agentNamespace() == "" || before.deploysTo(to) || w.cluster.active(to) {
 		return
 	}

@@ -21,7 +21,7 @@ func (w *world) finish() {
 	if w.manager.writes > 0 {
 		w.fail("the manager wrote although nothing had changed")
 	}
-	if w.chance(25) {
+	if w.chance(25) && !w.stuckOnRights(0) && !w.stuckOnRights(1) {
 		w.checkRestore()
 	}
 	for a := range addonNames {
