@@ -50,6 +50,8 @@ func (m *Manager) Start() {
 // Down stops the manager cleanly.
 func (m *Manager) Down() {
 	GinkgoHelper()
+	// A signal that comes before the program has started would kill it.
+	Eventually(m.Log).Should(ContainSubstring("Starting Berth"))
 	Expect(m.Stop()).To(Succeed())
 }
 
