@@ -13,11 +13,14 @@ import (
 // install brings the payload works in line with the intent, once nothing stands in the way.
 func (c *pass) install(intent *Intent) {
 	works := c.payload()
+	rights := c.work(work.Name(c.Addon.Name, work.Rights, "0"))
 	awaited := slices.Concat(works, c.own(work.Rights))
 	if i := slices.IndexFunc(awaited, (*work.Seen).Terminating); i >= 0 {
 		// Its objects may include an agent, and two must not run side by side. A rights work that is
 		// going can record no grant, so the work agent might never be able to remove what it is given.
 		c.note(WorksTerminating, "ManifestWork %s is still being deleted, and nothing is deployed until it is gone. If this lasts, look at the finalizers of its objects.", awaited[i].Name)
+		// The work may be waiting for a right that went with an earlier ClusterManagementAddOn.
+		c.grant(work.Grants(intent.Items), rights)
 		return
 	}
 	_, running := c.Running("")
@@ -27,17 +30,26 @@ func (c *pass) install(intent *Intent) {
 			return
 		}
 	}
-	c.grant(work.Grants(intent.Items), c.work(work.Name(c.Addon.Name, work.Rights, "0")))
+	c.grant(work.Grants(intent.Items), rights)
 
+	bins := work.Pack(c.Addon.Name, intent.Items, c.own(work.CRDs, work.Agent, work.Optional))
+	spacers, err := work.Spacers(c.Addon.Name, bins, works)
+	if err != nil {
+		c.note(RenderFailed, "%s", sentence(err.Error()))
+		return
+	}
 	events := c.announce(intent, running)
-	for _, bin := range work.Pack(c.Addon.Name, intent.Items, works) {
+	// A spacer must exist before an inherited work loses its label.
+	for _, bin := range slices.Concat(spacers, bins) {
 		switch {
 		case bin.Blocked:
 		case len(bin.Items) == 0:
 			c.remove(bin.Seen, nil)
+		case bin.Role == work.Spacer:
+			c.write(c.desired(bin, intent.stamped(map[string]string{})), bin.Seen)
 		case bin.Role != work.Agent:
 			c.write(c.desired(bin, nil), bin.Seen)
-		case c.write(c.desired(bin, intent.annotations()), bin.Seen, events...):
+		case c.write(c.desired(bin, intent.stamped(intent.To.annotations())), bin.Seen, events...):
 			events = nil
 		}
 	}
@@ -50,8 +62,8 @@ func (c *pass) desired(bin *work.Bin, annotations map[string]string) work.Desire
 	}
 }
 
-func (i *Intent) annotations() map[string]string {
-	annotations := i.To.annotations()
+// stamped adds the config hash, which OCM wants on every work that has its addon label.
+func (i *Intent) stamped(annotations map[string]string) map[string]string {
 	if i.hashes != "" {
 		annotations[workv1.ManifestConfigSpecHashAnnotationKey] = i.hashes
 	}

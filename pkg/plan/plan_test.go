@@ -30,15 +30,15 @@ var _ = Describe("An install", func() {
 	})
 
 	DescribeTable("waits for a work that is still being deleted",
-		func(name string) {
+		func(name string, meanwhile ...string) {
 			s := newScene().with(manifests(deployment, crd, webhook)).run()
 			s.works = []*workv1.ManifestWork{s.work(homeWork), s.work(name)}
 			Expect(writes(s.next())).To(ContainElement("create berth.agent.crds.0"))
 
 			s.work(name).DeletionTimestamp = &metav1.Time{Time: s.now}
-			Expect(writes(s.next())).To(BeEmpty())
+			Expect(writes(s.next())).To(ConsistOf(meanwhile))
 		},
-		Entry("an agent work", agentWork),
+		Entry("an agent work, and grants the rights that its deletion needs", agentWork, "create "+rightsWork),
 		Entry("the rights work, which could record no new grant", rightsWork),
 	)
 

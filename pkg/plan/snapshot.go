@@ -75,8 +75,9 @@ func (s Snapshot) own(roles ...work.Role) []*work.Seen {
 	return found
 }
 
+// payload returns the works that go with the MCA.
 func (s Snapshot) payload() []*work.Seen {
-	return s.own(work.CRDs, work.Agent, work.Optional)
+	return s.own(work.CRDs, work.Agent, work.Optional, work.Spacer)
 }
 
 func living(works []*work.Seen) []*work.Seen {

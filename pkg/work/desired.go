@@ -41,6 +41,7 @@ const (
 	CRDs      Role = "crds"
 	Agent     Role = "agent"
 	Optional  Role = "optional"
+	Spacer    Role = "spacer"
 )
 
 // Payload reports whether works of this role carry the agent's own objects.
@@ -130,7 +131,7 @@ func (d Desired) digest() string {
 func (d Desired) meta(base metav1.ObjectMeta, digest string, generation int64) metav1.ObjectMeta {
 	base.Labels, base.Annotations = othersKeys(base.Labels), othersKeys(base.Annotations)
 	base.Labels[AddonLabel], base.Labels[RoleLabel] = d.Addon, string(d.Role)
-	if d.Role == Agent {
+	if d.Role == Agent || d.Role == Spacer {
 		// OCM's rollouts wait for every work with this label, so only these carry it.
 		base.Labels[addonv1.AddonLabelKey] = d.Addon
 	}

@@ -143,3 +143,19 @@ func TestPackingSettlesAndNeverLetsGoOfAnObject(t *testing.T) {
 		}
 	})
 }
+
+var _ = DescribeTable("Spacers",
+	func(agents []string, existing []*work.Seen, want ...types.GomegaMatcher) {
+		var bins []*work.Bin
+		for _, name := range agents {
+			bins = append(bins, &work.Bin{Name: name, Role: work.Agent, Items: []work.Item{sized("small", 1, work.Agent)}})
+		}
+		Expect(work.Spacers("agent", bins, existing)).To(HaveExactElements(want))
+	},
+	Entry("are not needed beside Berth's own works", []string{"berth.agent.agent.1"}, nil),
+	Entry("are not needed while the inherited numbers have no gap", []string{"addon-agent-deploy-0", "addon-agent-deploy-1"}, nil),
+	Entry("make up for an inherited work that loses its label", []string{"addon-agent-deploy-1"}, nil, bin("berth.agent.spacer.0", false, "admin")),
+	Entry("leave alone one that the predecessor has filled", []string{"addon-agent-deploy-1"},
+		[]*work.Seen{holding("berth.agent.spacer.0", work.CRDs, true)}, bin("berth.agent.spacer.1", false, "admin")),
+	Entry("go with the inherited work", nil, []*work.Seen{holding("berth.agent.spacer.0", work.Spacer, true)}, bin("berth.agent.spacer.0", false)),
+)

@@ -115,6 +115,7 @@ var _ = DescribeTableSubtree("a takeover", func(labels map[string]string) {
 		want := []OmegaMatcher{
 			shape("addon-volsync-deploy-0", "ManagedClusterAddOn", false),
 			shape("addon-volsync-deploy-1", "ManagedClusterAddOn", true),
+			shape("berth.volsync.spacer.0", "ManagedClusterAddOn", true),
 			shape("berth.volsync.namespace.volsync-system", "ClusterManagementAddOn", false),
 		}
 		if labels != nil {
@@ -204,3 +205,20 @@ var _ = DescribeTableSubtree("a takeover", func(labels map[string]string) {
 	Entry("on a plain cluster", nil),
 	Entry("on OpenShift without the OperatorPolicy CRD", openShift),
 )
+
+var _ = It("lets a claim survive going back to the real predecessor, and taking over again", func() {
+	if harness.Predecessor() == "" {
+		Skip("PREDECESSOR_BIN is not set")
+	}
+	left := inherit()
+	left.takeOver()
+
+	manager.Down()
+	stop := world.RunPredecessor()
+	Eventually(harness.Get[corev1.Namespace](world.Managed, "", home)).Should(HaveField("OwnerReferences", HaveLen(1)))
+	Consistently(world.Exists(home), 10*harness.Moment).Should(BeTrue())
+	stop()
+
+	left.takeOver()
+	left.claim.Survives()
+})

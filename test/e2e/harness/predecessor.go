@@ -24,18 +24,29 @@ import (
 // InheritedNamespace is where volsync-addon-controller installs VolSync.
 const InheritedNamespace = "volsync-system"
 
+// Predecessor returns the program of volsync-addon-controller that PREDECESSOR_BIN names, or "".
+// It serves metrics on every interface, so use a network namespace that has only loopback.
+func Predecessor() string {
+	return os.Getenv("PREDECESSOR_BIN")
+}
+
+// RunPredecessor runs that program until stop is called.
+func (w *World) RunPredecessor() (stop func()) {
+	GinkgoHelper()
+	process, err := w.Run(Unique("predecessor"), []string{"KUBECONFIG=" + w.ManagerKubeconfig, "POD_NAMESPACE=" + lab.HubNamespace}, Predecessor(),
+		"controller", "--health-probe-bind-address=0", "--leader-election-namespace", lab.HubNamespace, "--leader-election-retry-period=500ms")
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(process.Kill)
+	return func() { Expect(process.Stop()).To(Succeed()) }
+}
+
 // InstallAsPredecessor installs VolSync as volsync-addon-controller does, with works that own its
-// namespace, and waits until it is ready. Berth must be down. With PREDECESSOR_BIN naming that
-// controller's program, it is run to do so and then stopped. That program serves metrics on every
-// interface, so use a network namespace that has only loopback.
+// namespace, and waits until it is ready. Berth must be down. The real Predecessor does it, if there is one.
 func (a Addon) InstallAsPredecessor(configs ...Config) {
 	GinkgoHelper()
 	a.Install(configs...)
-	if program := os.Getenv("PREDECESSOR_BIN"); program != "" {
-		process, err := a.Run(Unique("predecessor"), []string{"KUBECONFIG=" + a.ManagerKubeconfig, "POD_NAMESPACE=" + lab.HubNamespace}, program,
-			"controller", "--health-probe-bind-address=0", "--leader-election-namespace", lab.HubNamespace, "--leader-election-retry-period=500ms")
-		Expect(err).NotTo(HaveOccurred())
-		defer func() { Expect(process.Stop()).To(Succeed()) }()
+	if Predecessor() != "" {
+		defer a.RunPredecessor()()
 	} else {
 		for _, w := range a.inheritedWorks() {
 			Expect(a.Hub.Client.Create(ctx, w)).To(Succeed())
