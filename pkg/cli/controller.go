@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
@@ -176,5 +178,9 @@ func leaseFor(addons []controllers.Served) string {
 		return volsyncLease
 	}
 	slices.Sort(names)
-	return "berth-" + strings.Join(names, "-")
+	lease := "berth-" + strings.Join(names, "-")
+	if len(lease) > validation.DNS1123SubdomainMaxLength {
+		return fmt.Sprintf("berth-%x", sha256.Sum256([]byte(lease)))
+	}
+	return lease
 }
