@@ -24,8 +24,9 @@ const (
 	catchUp = 250 * time.Millisecond
 	// refusalGrace rides out the errors of an API server that is starting.
 	refusalGrace = 3 * time.Second
-	// longestPostponement bounds how long a status gives way to OCM's pass over the addons.
-	longestPostponement = 2 * time.Minute
+	// A status gives way to OCM's pass over the addons by a postponement at a time, up to the longest.
+	postponement        = 5 * time.Second
+	longestPostponement = 5 * time.Minute
 	// ownerRecheck is how often to look for another manager's work that owns a namespace. No watch covers it.
 	ownerRecheck = 5 * time.Minute
 )
@@ -81,7 +82,7 @@ func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, e
 	case len(next.Steps) == 0 && next.InstalledIn == nil && next.Status == nil:
 		r.rest(key, seen)
 	case r.cache.RolloutUnderWay() && r.ledger.postponedFor(key) < longestPostponement:
-		return reconcile.Result{RequeueAfter: time.Second, Priority: new(int(hub.Background))}, nil
+		return reconcile.Result{RequeueAfter: postponement, Priority: new(int(hub.Background))}, nil
 	default:
 		err = r.tidy(ctx, seen, next)
 	}

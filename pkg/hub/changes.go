@@ -188,7 +188,7 @@ func sameMeta(a, b metav1.ObjectMeta) bool {
 // rolloutMeter remembers when OCM last assigned configurations.
 type rolloutMeter struct {
 	mu     sync.Mutex
-	recent [5]time.Time
+	recent [10]time.Time
 }
 
 func (m *rolloutMeter) tick() {
@@ -203,5 +203,7 @@ func (m *rolloutMeter) tick() {
 func (c *Cache) RolloutUnderWay() bool {
 	c.rollout.mu.Lock()
 	defer c.rollout.mu.Unlock()
-	return time.Since(c.rollout.recent[0]) < time.Second
+	// On a busy hub that pass is slow, and gives way the most.
+	recent := &c.rollout.recent
+	return time.Since(recent[0]) < 10*time.Second && time.Since(recent[len(recent)-1]) < 2*time.Second
 }

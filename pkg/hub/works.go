@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -16,9 +17,6 @@ import (
 
 	"github.com/berth-addon/berth/pkg/work"
 )
-
-// workPage bounds how many bodies are in memory at once while works are listed.
-const workPage = 100
 
 // ownSelector selects the works that Berth wrote, for any addon: one that another manager serves
 // may share a namespace.
@@ -40,31 +38,60 @@ func (cachedWork) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectK
 // DeepCopyObject copies nothing, since a summary is never modified.
 func (w cachedWork) DeepCopyObject() runtime.Object { return &w }
 
-// listWorks summarises the selected works a page at a time, and returns the list's version.
-func (c *Client) listWorks(ctx context.Context, cluster, selector string) (works []*work.Seen, version string, err error) {
-	for options := (metav1.ListOptions{LabelSelector: selector, Limit: workPage}); ; {
-		page, err := c.works.ManifestWorks(cluster).List(ctx, options)
-		if err != nil {
-			return nil, "", fmt.Errorf("list ManifestWorks: %w", err)
-		}
-		for i := range page.Items {
-			works = append(works, work.Observe(&page.Items[i]))
-		}
-		if options.Continue = page.Continue; options.Continue == "" {
-			return works, page.ResourceVersion, nil
+// listWorks summarises the works as they arrive, so that one body at a time is in memory. It asks for
+// no pages: those would come from etcd and not from the API server's cache, at several times the cost.
+func (c *Client) listWorks(ctx context.Context, selector, version string) (*metainternal.List, error) {
+	body, err := c.works.RESTClient().Get().Resource(workResource.Resource).
+		VersionedParams(&metav1.ListOptions{LabelSelector: selector, ResourceVersion: version}, metav1.ParameterCodec).Stream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	list, stream := &metainternal.List{}, json.NewDecoder(body)
+	_, err = stream.Token()
+	for err == nil && stream.More() {
+		var field json.Token
+		switch field, err = stream.Token(); {
+		case err != nil:
+		case field == "items":
+			list.Items, err = decodeWorks(stream)
+		case field == "metadata":
+			err = stream.Decode(&list.ListMeta)
+		default:
+			err = stream.Decode(new(json.RawMessage))
 		}
 	}
+	if err == nil {
+		// Without its closing brace the list was cut short, and missing works would look deleted.
+		_, err = stream.Token()
+	}
+	return list, err
+}
+
+func decodeWorks(stream *json.Decoder) ([]runtime.Object, error) {
+	if opening, err := stream.Token(); err != nil || opening == nil {
+		return nil, err
+	}
+	var works []runtime.Object
+	for stream.More() {
+		var w workv1.ManifestWork
+		if err := stream.Decode(&w); err != nil {
+			return nil, err
+		}
+		works = append(works, &cachedWork{work.Observe(&w)})
+	}
+	_, err := stream.Token()
+	return works, err
 }
 
 func (c *Client) workInformer(selector string) cache.SharedIndexInformer {
 	source := &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-			works, version, err := c.listWorks(ctx, metav1.NamespaceAll, selector)
-			list := &metainternal.List{ListMeta: metav1.ListMeta{ResourceVersion: version}}
-			for _, seen := range works {
-				list.Items = append(list.Items, &cachedWork{seen})
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			list, err := c.listWorks(ctx, selector, options.ResourceVersion)
+			if err != nil {
+				return nil, fmt.Errorf("list ManifestWorks: %w", err)
 			}
-			return list, err
+			return list, nil
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			options.LabelSelector = selector
