@@ -61,10 +61,9 @@ func (w *world) heal() {
 	}
 	w.setOffline(false)
 	w.cluster.apiDown, w.cluster.noImage = false, false
+	// Also of objects that are not terminating yet: an eviction may delete their namespace an hour later.
 	for _, obj := range w.cluster.objects {
-		if obj.finalizer && obj.terminating {
-			obj.finalizer = false
-		}
+		obj.finalizer = false
 	}
 	for a, configs := range w.hub.configs {
 		for which, config := range configs {
