@@ -47,11 +47,11 @@ func (m *Manager) Start() {
 	Expect(err).NotTo(HaveOccurred())
 }
 
-// Down stops the manager cleanly.
+// Down stops the manager cleanly, once it leads.
 func (m *Manager) Down() {
 	GinkgoHelper()
-	// A signal that comes before the program has started would kill it.
-	Eventually(m.Log).Should(ContainSubstring("Starting Berth"))
+	// A manager that is stopped while it takes the lease cannot release it, and the next would have to wait.
+	Eventually(m.Log).Should(ContainSubstring("Starting workers"))
 	Expect(m.Stop()).To(Succeed())
 }
 
