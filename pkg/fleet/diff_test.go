@@ -39,7 +39,7 @@ func TestDiffIsEmptyOnlyForEqualValues(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := asJSON(values.Draw(t, "before")), asJSON(values.Draw(t, "after"))
 
-		NewWithT(t).Expect(len(diff(manifest.ID{Kind: "Custom"}, before, after)) == 0).To(Equal(string(before) == string(after)))
+		NewWithT(t).Expect(len(diff(manifest.ID{Kind: "Custom"}, before, after)) == 0).To(Equal(string(before) == string(after))) //nolint:ginkgolinter // It asserts an equivalence.
 	})
 }
 
@@ -55,7 +55,7 @@ func TestDiffShowsNoValueOfASecret(t *testing.T) {
 
 		fields := diff(manifest.ID{Kind: "Secret"}, secret(before), secret(after))
 
-		g.Expect(len(fields) == 0).To(Equal(maps.Equal(before, after)))
+		g.Expect(len(fields) == 0).To(Equal(maps.Equal(before, after))) //nolint:ginkgolinter // It asserts an equivalence.
 		g.Expect(string(asJSON(fields))).NotTo(ContainSubstring("SECRET"))
 	})
 }

@@ -126,7 +126,7 @@ var _ = It("generates secrets once for a whole fleet's first install", func() {
 		s, _ := w.Settled(w.addon, cluster)
 		for _, borrow := range []bool{true, false} {
 			next, t := p.plan(s, borrow)
-			Expect(t).To(BeNil())
+			Expect(t).NotTo(HaveOccurred())
 			revisions[borrow] = append(revisions[borrow], next.Intent.To.Revision)
 		}
 	}

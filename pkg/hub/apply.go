@@ -87,7 +87,7 @@ func (s *Survey) stored(file *unstructured.Unstructured) (*unstructured.Unstruct
 	}
 	current := &unstructured.Unstructured{}
 	var err error
-	if exists && file.GroupVersionKind().GroupVersion() == addonv1alpha1.SchemeGroupVersion {
+	if exists && file.GroupVersionKind().GroupVersion() == schema.GroupVersion(addonv1alpha1.GroupVersion) {
 		found, err = toAlpha(found)
 	}
 	if exists && err == nil {

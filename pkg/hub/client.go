@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
@@ -24,9 +25,9 @@ import (
 )
 
 var (
-	workResource   = workv1.SchemeGroupVersion.WithResource("manifestworks")
-	mcaResource    = addonv1.SchemeGroupVersion.WithResource("managedclusteraddons")
-	configResource = addonv1.SchemeGroupVersion.WithResource(plan.ConfigType.Resource)
+	workResource   = schema.GroupVersion(workv1.GroupVersion).WithResource("manifestworks")
+	mcaResource    = schema.GroupVersion(addonv1.GroupVersion).WithResource("managedclusteraddons")
+	configResource = schema.GroupVersion(addonv1.GroupVersion).WithResource(plan.ConfigType.Resource)
 )
 
 // Key names one addon on one cluster.

@@ -32,16 +32,16 @@ const (
 
 // hubKinds makes an empty object of each kind that bears on an addon.
 var hubKinds = map[schema.GroupVersionKind]func() metav1.Object{
-	addonv1alpha1.SchemeGroupVersion.WithKind(configKind):           func() metav1.Object { return &addonv1.AddOnDeploymentConfig{} },
-	addonv1.SchemeGroupVersion.WithKind(configKind):                 func() metav1.Object { return &addonv1.AddOnDeploymentConfig{} },
-	addonv1alpha1.SchemeGroupVersion.WithKind(mcaKind):              func() metav1.Object { return &addonv1alpha1.ManagedClusterAddOn{} },
-	addonv1.SchemeGroupVersion.WithKind(mcaKind):                    func() metav1.Object { return &addonv1.ManagedClusterAddOn{} },
-	addonv1alpha1.SchemeGroupVersion.WithKind(cmaKind):              func() metav1.Object { return &addonv1alpha1.ClusterManagementAddOn{} },
-	addonv1.SchemeGroupVersion.WithKind(cmaKind):                    func() metav1.Object { return &addonv1.ClusterManagementAddOn{} },
-	clusterv1.SchemeGroupVersion.WithKind(clusterKind):              func() metav1.Object { return &clusterv1.ManagedCluster{} },
-	clusterv1beta1.SchemeGroupVersion.WithKind("PlacementDecision"): func() metav1.Object { return &clusterv1beta1.PlacementDecision{} },
-	workv1.SchemeGroupVersion.WithKind("ManifestWork"):              func() metav1.Object { return &workv1.ManifestWork{} },
-	corev1.SchemeGroupVersion.WithKind("ConfigMap"):                 func() metav1.Object { return &corev1.ConfigMap{} },
+	schema.GroupVersion(addonv1alpha1.GroupVersion).WithKind(configKind):           func() metav1.Object { return &addonv1.AddOnDeploymentConfig{} },
+	schema.GroupVersion(addonv1.GroupVersion).WithKind(configKind):                 func() metav1.Object { return &addonv1.AddOnDeploymentConfig{} },
+	schema.GroupVersion(addonv1alpha1.GroupVersion).WithKind(mcaKind):              func() metav1.Object { return &addonv1alpha1.ManagedClusterAddOn{} },
+	schema.GroupVersion(addonv1.GroupVersion).WithKind(mcaKind):                    func() metav1.Object { return &addonv1.ManagedClusterAddOn{} },
+	schema.GroupVersion(addonv1alpha1.GroupVersion).WithKind(cmaKind):              func() metav1.Object { return &addonv1alpha1.ClusterManagementAddOn{} },
+	schema.GroupVersion(addonv1.GroupVersion).WithKind(cmaKind):                    func() metav1.Object { return &addonv1.ClusterManagementAddOn{} },
+	schema.GroupVersion(clusterv1.GroupVersion).WithKind(clusterKind):              func() metav1.Object { return &clusterv1.ManagedCluster{} },
+	schema.GroupVersion(clusterv1beta1.GroupVersion).WithKind("PlacementDecision"): func() metav1.Object { return &clusterv1beta1.PlacementDecision{} },
+	schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWork"):              func() metav1.Object { return &workv1.ManifestWork{} },
+	corev1.SchemeGroupVersion.WithKind("ConfigMap"):                                func() metav1.Object { return &corev1.ConfigMap{} },
 }
 
 // typedOf decodes an object of one of hubKinds, and returns the fields that its type does not have.

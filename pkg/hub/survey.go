@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -107,7 +108,7 @@ func (c *Client) SurveyConfiguration(ctx context.Context, s *Survey, a *addon.Ad
 		return err
 	}
 	// An edit may name a placement that the stored CMA does not. Without decisions, the fleet says what it doubts.
-	decisions := c.dynamic.Resource(clusterv1beta1.SchemeGroupVersion.WithResource("placementdecisions"))
+	decisions := c.dynamic.Resource(schema.GroupVersion(clusterv1beta1.GroupVersion).WithResource("placementdecisions"))
 	err := list(ctx, "PlacementDecisions", decisions.List, metav1.ListOptions{}, s.addUnstructured)
 	if err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
 		return err

@@ -19,7 +19,7 @@ const rewatchDelay = 2 * time.Second
 func (c *Client) Changes(ctx context.Context, clusters bool) (<-chan struct{}, error) {
 	resources := []schema.GroupVersionResource{mcaResource, workResource}
 	if clusters {
-		resources = append(resources, clusterv1.SchemeGroupVersion.WithResource("managedclusters"))
+		resources = append(resources, schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters"))
 	}
 	changed := make(chan struct{}, 1)
 	for _, resource := range resources {

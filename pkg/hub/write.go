@@ -31,7 +31,7 @@ func set(path string, value any) operation {
 // Apply carries out one write to a work.
 func (c *Cache) Apply(ctx context.Context, write work.Write) error {
 	w, api := *write.Work, c.client.works.RESTClient()
-	w.TypeMeta = metav1.TypeMeta{APIVersion: workv1.SchemeGroupVersion.String(), Kind: "ManifestWork"}
+	w.TypeMeta = metav1.TypeMeta{APIVersion: workv1.GroupVersion.String(), Kind: "ManifestWork"}
 	patch := []operation{
 		set("/metadata/resourceVersion", w.ResourceVersion), set("/metadata/labels", w.Labels),
 		set("/metadata/annotations", w.Annotations), set("/metadata/ownerReferences", w.OwnerReferences),

@@ -13,7 +13,7 @@ import (
 // CRDDefault is what the API server stores when agentInstallNamespace is omitted.
 const CRDDefault = "open-cluster-management-agent-addon"
 
-// IntentAnnotation, on an AddOnDeploymentConfig, says whether a stored CRDDefault was meant:
+// IntentAnnotation on an AddOnDeploymentConfig says whether a stored CRDDefault was meant:
 // "explicit" or "unset".
 const IntentAnnotation = "berth.dev/install-namespace"
 

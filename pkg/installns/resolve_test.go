@@ -160,7 +160,7 @@ func FuzzTraces(f *testing.F) {
 		answer, err := installns.Resolve(about(stored(crdDefault, lastApplied(annotation), writer)))
 
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(answer.Namespace == crdDefault).To(Equal(answer.Evidence == installns.Chosen))
+		g.Expect(answer.Namespace == crdDefault).To(Equal(answer.Evidence == installns.Chosen)) //nolint:ginkgolinter // It asserts an equivalence.
 		if escaped := strings.Contains(annotation, `\u`); !serverSide && !escaped && !strings.Contains(annotation, crdDefault) {
 			g.Expect(answer.Namespace).To(Equal(ownDefault))
 		}

@@ -18,7 +18,7 @@ var _ = Describe("The render cache", func() {
 	rendered := func(s *scene, i int) *byte {
 		GinkgoHelper()
 		intent, trouble := s.planner.Intend(s.snapshot())
-		Expect(trouble).To(BeNil())
+		Expect(trouble).NotTo(HaveOccurred())
 		return &intent.Items[i].Raw[0]
 	}
 

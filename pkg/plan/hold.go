@@ -11,7 +11,7 @@ import (
 const (
 	// InstalledInAnnotation records on the MCA where its agent is. A backup keeps it, but not the works.
 	InstalledInAnnotation = "berth.dev/installed-in"
-	// AllowMoveAnnotation, "true" on the MCA or the CMA, releases a held move.
+	// AllowMoveAnnotation releases a held move when it is "true" on the MCA or the CMA.
 	AllowMoveAnnotation = "berth.dev/allow-move"
 )
 

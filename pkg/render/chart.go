@@ -95,7 +95,7 @@ func eachChart(c *chart.Chart, visit func(*chart.Chart)) {
 // objects renders the release: the files of crds/ and then the templates, by file name.
 func (r release) objects(funcs template.FuncMap) ([]*unstructured.Unstructured, error) {
 	eachChart(r.chart, markFiles)
-	texts, err := engine.Engine{CustomTemplateFuncs: funcs}.Render(r.chart, r.scope)
+	texts, err := engine.Engine{CustomTemplateFuncs: funcs}.Render(r.chart, r.scope) //nolint:staticcheck // A pure render has no context.
 	if err != nil {
 		return nil, err
 	}

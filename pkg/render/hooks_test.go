@@ -35,8 +35,8 @@ var _ = Describe("A hook", func() {
 		Expect(first.GetAnnotations()).To(BeEmpty())
 		Expect(first.Object["spec"]).NotTo(HaveKey("ttlSecondsAfterFinished"))
 		Expect(job(events, "tool:1", "k: v").GetName()).To(Equal(first.GetName()))
-		Expect(job(events, "tool:1", "k: w").GetName() != first.GetName()).To(Equal(again), "after the agent changed")
-		Expect(job(events, "tool:2", "k: v").GetName() != first.GetName()).To(Equal(again), "after the hook changed")
+		Expect(job(events, "tool:1", "k: w").GetName() != first.GetName()).To(Equal(again), "after the agent changed") //nolint:ginkgolinter // It asserts an equivalence.
+		Expect(job(events, "tool:2", "k: v").GetName() != first.GetName()).To(Equal(again), "after the hook changed")  //nolint:ginkgolinter // It asserts an equivalence.
 	},
 		Entry(nil, "post-install", false, false),
 		Entry(nil, "pre-install, Pre-Upgrade", true, false),

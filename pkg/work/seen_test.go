@@ -68,7 +68,7 @@ var _ = Describe("Health", func() {
 		func(typ string, status fields, unready string, stalled bool) {
 			entry := reporting(typ, status)
 			Expect(entry.Health().Unready).To(Equal(unready))
-			Expect(entry.Health().Stalled != "").To(Equal(stalled))
+			Expect(entry.Health().Stalled != "").To(Equal(stalled)) //nolint:ginkgolinter // It asserts an equivalence.
 			entry.Missing = true
 			Expect(entry.Health().Unready).To(Equal("does not exist"), "old feedback counts for nothing")
 		},

@@ -53,9 +53,11 @@ func (l *Lab) Detach(ctx context.Context, name string) error {
 		func() error { return l.Hub.Client.Delete(ctx, cluster) },
 		func() error { return l.unplace(ctx, name) },
 		func() error {
-			return l.drain(ctx, name, addonv1alpha1.SchemeGroupVersion.WithKind("ManagedClusterAddOn"))
+			return l.drain(ctx, name, schema.GroupVersion(addonv1alpha1.GroupVersion).WithKind("ManagedClusterAddOn"))
 		},
-		func() error { return l.drain(ctx, name, workv1.SchemeGroupVersion.WithKind("ManifestWork")) },
+		func() error {
+			return l.drain(ctx, name, schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWork"))
+		},
 		func() error { return edit(controllerutil.RemoveFinalizer) },
 	} {
 		if err := step(); err != nil {
@@ -96,7 +98,7 @@ func (l *Lab) Place(ctx context.Context, namespace, placement string, clusters .
 	decision := &clusterv1beta1.PlacementDecision{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: placement + "-decision-1"}}
 	err := l.Hub.put(ctx, decision, func() {
 		decision.Labels = map[string]string{clusterv1beta1.PlacementLabel: placement, clusterv1beta1.DecisionGroupIndexLabel: "0"}
-		decision.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(owner, clusterv1beta1.SchemeGroupVersion.WithKind("Placement"))}
+		decision.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(owner, schema.GroupVersion(clusterv1beta1.GroupVersion).WithKind("Placement"))}
 	})
 	if err != nil {
 		return fmt.Errorf("write the decision of Placement %s/%s: %w", namespace, placement, err)

@@ -31,7 +31,7 @@ func run(names []string) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // It is a temporary folder.
+	defer os.RemoveAll(scratch)
 	if err := checkBaseline(chosen); err != nil {
 		return err
 	}

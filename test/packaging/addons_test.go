@@ -24,7 +24,7 @@ var _ = Describe("The ClusterManagementAddOns of the manager's chart", func() {
 	It("are kept on uninstall whatever their annotations say, and nothing else is", func() {
 		all := release(everything + "volsync: {clusterManagementAddOn: {annotations: {helm.sh/resource-policy: delete, team: blue}}}")
 		for _, object := range all {
-			Expect(object.GetAnnotations()["helm.sh/resource-policy"] == "keep").To(Equal(object.GetKind() == cmaKind), "%s", manifest.IDOf(object))
+			Expect(object.GetAnnotations()["helm.sh/resource-policy"] == "keep").To(Equal(object.GetKind() == cmaKind), "%s", manifest.IDOf(object)) //nolint:ginkgolinter // It asserts an equivalence.
 		}
 		Expect(every[cma](all, cmaKind)).To(HaveExactElements(
 			HaveField("Name", "greeter"), HaveField("Annotations", HaveKeyWithValue("team", "blue"))))
@@ -36,13 +36,13 @@ var _ = Describe("The ClusterManagementAddOns of the manager's chart", func() {
 		spec := only[cma](release(""), cmaKind).Spec
 		Expect(spec.AddOnMeta).To(And(HaveField("DisplayName", builtIn.DisplayName), HaveField("Description", builtIn.Description)))
 		Expect(spec.InstallStrategy.Type).To(Equal("Manual"))
-		Expect(spec.SupportedConfigs).To(HaveExactElements(And(HaveField("Resource", "addondeploymentconfigs"), HaveField("DefaultConfig", BeNil()))))
+		Expect(spec.SupportedConfigs).To(HaveExactElements(And(HaveField("Resource", "addondeploymentconfigs"), HaveField("DefaultConfig", BeNil())))) //nolint:staticcheck // The chart writes v1alpha1.
 	})
 
 	It("take a default config and an install strategy", func() {
 		spec := only[cma](release(`volsync: {clusterManagementAddOn: {defaultConfig: {name: shared},
 			installStrategy: {type: Placements, placements: [{name: all, namespace: fleet}]}}}`), cmaKind).Spec
-		Expect(spec.SupportedConfigs[0].DefaultConfig).To(Equal(&addonv1alpha1.ConfigReferent{Name: "shared", Namespace: "hub-tools"}))
+		Expect(spec.SupportedConfigs[0].DefaultConfig).To(Equal(&addonv1alpha1.ConfigReferent{Name: "shared", Namespace: "hub-tools"})) //nolint:staticcheck // The chart writes v1alpha1.
 		Expect(spec.InstallStrategy.Placements).To(HaveExactElements(HaveField("Name", "all")))
 	})
 

@@ -52,7 +52,7 @@ func (b *bare) send(ctx context.Context, request *rest.Request, cluster string, 
 func (b *bare) install(ctx context.Context) error {
 	for _, w := range b.sample {
 		body, err := json.Marshal(workv1.ManifestWork{
-			TypeMeta:   metav1.TypeMeta{APIVersion: workv1.SchemeGroupVersion.String(), Kind: "ManifestWork"},
+			TypeMeta:   metav1.TypeMeta{APIVersion: workv1.GroupVersion.String(), Kind: "ManifestWork"},
 			ObjectMeta: metav1.ObjectMeta{Name: "bare." + w.Name}, Spec: w.Spec,
 		})
 		if err != nil {

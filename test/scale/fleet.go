@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
@@ -97,7 +98,7 @@ func (f *fleet) watch(ctx context.Context) error {
 		return err
 	}
 	for _, informer := range []cache.SharedIndexInformer{
-		metadatainformer.NewSharedInformerFactory(objects, 0).ForResource(workv1.SchemeGroupVersion.WithResource("manifestworks")).Informer(),
+		metadatainformer.NewSharedInformerFactory(objects, 0).ForResource(schema.GroupVersion(workv1.GroupVersion).WithResource("manifestworks")).Informer(),
 		addoninformers.NewSharedInformerFactory(addons, 0).Addon().V1alpha1().ManagedClusterAddOns().Informer(),
 	} {
 		_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: f.saw, UpdateFunc: func(_, obj any) { f.saw(obj) }})

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -145,7 +146,7 @@ func (a Addon) owns(labels map[string]string) bool {
 // Generations returns the generation of each of the addon's works, by name.
 func (a Addon) Generations() (map[string]int64, error) {
 	list := &metav1.PartialObjectMetadataList{}
-	list.SetGroupVersionKind(workv1.SchemeGroupVersion.WithKind("ManifestWorkList"))
+	list.SetGroupVersionKind(schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWorkList"))
 	err := a.Hub.Client.List(ctx, list, client.InNamespace(a.Cluster))
 	generations := map[string]int64{}
 	for _, w := range list.Items {

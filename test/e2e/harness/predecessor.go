@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -74,7 +75,7 @@ func (a Addon) inheritedWorks() []*workv1.ManifestWork {
 	manifests[1] = append(manifests[1], workv1.Manifest{RawExtension: runtime.RawExtension{Raw: []byte(
 		`{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"volsync-system","labels":{"addon.open-cluster-management.io/namespace":"true"}}}`)}})
 
-	owner := metav1.NewControllerRef(Must(a.MCA), addonv1alpha1.SchemeGroupVersion.WithKind("ManagedClusterAddOn"))
+	owner := metav1.NewControllerRef(Must(a.MCA), schema.GroupVersion(addonv1alpha1.GroupVersion).WithKind("ManagedClusterAddOn"))
 	var works []*workv1.ManifestWork
 	for n, held := range manifests {
 		works = append(works, &workv1.ManifestWork{

@@ -59,7 +59,7 @@ func Start(options lab.Options) *World {
 		l.Kubelet.SetBerth(berth)
 	}
 	w := &World{Lab: l, Berth: berth}
-	Create(l.Hub, acmRights)
+	Create(l.Hub, "%s", acmRights)
 	w.ManagerKubeconfig, err = l.Hub.KubeconfigFor(ctx, lab.HubNamespace, "manager")
 	Expect(err).NotTo(HaveOccurred())
 	return w

@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -73,5 +74,5 @@ func (i installer) install(ctx context.Context, cma *management, name string) er
 }
 
 func ownerFor(cma *management) metav1.OwnerReference {
-	return *metav1.NewControllerRef(cma, addonv1beta1.SchemeGroupVersion.WithKind("ClusterManagementAddOn"))
+	return *metav1.NewControllerRef(cma, schema.GroupVersion(addonv1beta1.GroupVersion).WithKind("ClusterManagementAddOn"))
 }

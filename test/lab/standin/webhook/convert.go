@@ -25,10 +25,10 @@ const (
 
 // converters are keyed by the kind and version that they produce.
 var converters = map[schema.GroupVersionKind]func([]byte) (runtime.Object, error){
-	v1beta1.SchemeGroupVersion.WithKind(addonKind):       decoding(addonToBeta),
-	v1alpha1.SchemeGroupVersion.WithKind(addonKind):      decoding(addonToAlpha),
-	v1beta1.SchemeGroupVersion.WithKind(managementKind):  decoding(v1beta1.Convert_v1alpha1_ClusterManagementAddOn_To_v1beta1_ClusterManagementAddOn),
-	v1alpha1.SchemeGroupVersion.WithKind(managementKind): decoding(v1beta1.Convert_v1beta1_ClusterManagementAddOn_To_v1alpha1_ClusterManagementAddOn),
+	schema.GroupVersion(v1beta1.GroupVersion).WithKind(addonKind):       decoding(addonToBeta),
+	schema.GroupVersion(v1alpha1.GroupVersion).WithKind(addonKind):      decoding(addonToAlpha),
+	schema.GroupVersion(v1beta1.GroupVersion).WithKind(managementKind):  decoding(v1beta1.Convert_v1alpha1_ClusterManagementAddOn_To_v1beta1_ClusterManagementAddOn),
+	schema.GroupVersion(v1alpha1.GroupVersion).WithKind(managementKind): decoding(v1beta1.Convert_v1beta1_ClusterManagementAddOn_To_v1alpha1_ClusterManagementAddOn),
 }
 
 // Attach points a CRD at this server if OCM converts its kind by webhook, and leaves any other alone.
@@ -104,12 +104,12 @@ func addonToAlpha(in *v1beta1.ManagedClusterAddOn, out *v1alpha1.ManagedClusterA
 	if err := v1beta1.Convert_v1beta1_ManagedClusterAddOn_To_v1alpha1_ManagedClusterAddOn(in, out, scope); err != nil {
 		return err
 	}
-	out.Spec.InstallNamespace = in.Annotations[installNamespaceAnnotation] //nolint:staticcheck // As above.
+	out.Spec.InstallNamespace = in.Annotations[installNamespaceAnnotation] //nolint:staticcheck // The old field is what is being converted.
 	delete(out.Annotations, installNamespaceAnnotation)
 	for i, reference := range out.Status.ConfigReferences {
 		// v1alpha1 requires the name a second time, outside desiredConfig.
 		if reference.DesiredConfig != nil {
-			out.Status.ConfigReferences[i].ConfigReferent = reference.DesiredConfig.ConfigReferent //nolint:staticcheck // As above.
+			out.Status.ConfigReferences[i].ConfigReferent = reference.DesiredConfig.ConfigReferent
 		}
 	}
 	return nil
