@@ -1,19 +1,19 @@
 package volsync_test
 
 import (
-	"context"
 	"fmt"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/test/e2e/harness"
 )
 
 var _ = Describe("bad input", func() {
-	It("leaves the running agent untouched, is named by Degraded, and recovers when fixed", func(ctx context.Context) {
+	It("leaves the running agent untouched, is named by Degraded, and recovers when fixed", func() {
 		namespace := harness.Unique("steady")
 		config := volsync.InstallIn(namespace)
 		deployment, generations := harness.Must(volsync.Deployment(namespace)), harness.Must(volsync.Generations)
@@ -43,7 +43,13 @@ var _ = Describe("bad input", func() {
 		degrades("priorityClassName", variable("priorityClassName", "low\n      hostNetwork: true"), noVariables)
 		degrades(`unknown chart "stable-9"`, func() { volsync.Annotate("helm-chart-key", "stable-9") }, func() { volsync.Annotate("helm-chart-key", "") })
 		degrades("ClusterManagementAddOn volsync not found", func() {
-			Expect(world.Hub.Client.Delete(ctx, harness.Must(volsync.CMA), client.PropagationPolicy(metav1.DeletePropagationOrphan))).To(Succeed())
+			// A second owner keeps the addon. The orphan policy would not, since OCM puts its owner back at once.
+			cluster := harness.Must(harness.Get[corev1.Namespace](world.Hub, "", volsync.Cluster))
+			harness.Edit(world.Hub, volsync.MCA, func(mca *addonv1.ManagedClusterAddOn) {
+				mca.OwnerReferences = append(mca.OwnerReferences, metav1.OwnerReference{APIVersion: "v1", Kind: "Namespace", Name: cluster.Name, UID: cluster.UID})
+			})
+			volsync.Unenrol()
+			Eventually(volsync.Phase(namespace)).Should(BeEmpty())
 		}, volsync.Enrol)
 	})
 
