@@ -24,7 +24,7 @@ const maxSamples = 8
 func (c *Client) surveyInherited(ctx context.Context, s *Survey, q Query, addonName string) error {
 	options := metav1.ListOptions{LabelSelector: inheritedSelector([]string{addonName})}
 	heads := map[string][]metav1.ObjectMeta{}
-	err := list(ctx, "ManifestWorks", c.metadata.Resource(workResource).Namespace(q.Cluster).List, options, func(head *metav1.PartialObjectMetadata) error {
+	err := list(ctx, "ManifestWorks", c.metadata.Resource(workResource).Namespace(q.Cluster).List, cached(options), func(head *metav1.PartialObjectMetadata) error {
 		heads[head.Namespace] = append(heads[head.Namespace], head.ObjectMeta)
 		return nil
 	})

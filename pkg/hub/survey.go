@@ -88,14 +88,14 @@ func (c *Client) surveyOwnWorks(ctx context.Context, s *Survey, q Query) error {
 		return err
 	}
 	crds := metav1.ListOptions{LabelSelector: fmt.Sprintf("%s,%s=%s", ownSelector, work.RoleLabel, work.CRDs)}
-	return list(ctx, "ManifestWorks", c.metadata.Resource(workResource).Namespace(q.Cluster).List, crds, func(head *metav1.PartialObjectMetadata) error {
+	return list(ctx, "ManifestWorks", c.metadata.Resource(workResource).Namespace(q.Cluster).List, cached(crds), func(head *metav1.PartialObjectMetadata) error {
 		s.addWork(&workv1.ManifestWork{ObjectMeta: head.ObjectMeta}, false)
 		return nil
 	})
 }
 
 func (c *Client) surveyWorks(ctx context.Context, s *Survey, q Query, options metav1.ListOptions) error {
-	return list(ctx, "ManifestWorks", c.works.ManifestWorks(q.Cluster).List, options, func(w *workv1.ManifestWork) error {
+	return list(ctx, "ManifestWorks", c.works.ManifestWorks(q.Cluster).List, cached(options), func(w *workv1.ManifestWork) error {
 		s.addWork(w, q.Bodies && slices.Contains(q.Addons, cmp.Or(w.Labels[work.AddonLabel], w.Labels[addonv1.AddonLabelKey])))
 		return nil
 	})
@@ -135,6 +135,13 @@ func (c *Client) ClusterNames(ctx context.Context) ([]string, error) {
 func (s *Survey) addItem(obj metav1.Object) error {
 	s.add(obj)
 	return nil
+}
+
+// cached has the API server answer from its cache, in one piece. For each page it would otherwise
+// decode every work in etcd, CRDs included, which takes over a minute on a thousand clusters.
+func cached(options metav1.ListOptions) metav1.ListOptions {
+	options.ResourceVersion = "0"
+	return options
 }
 
 // named selects the objects of one name, or all for "".
