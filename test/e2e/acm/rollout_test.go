@@ -67,7 +67,7 @@ var _ = Describe("a progressive rollout", func() {
 		for _, cluster := range fleet {
 			Expect(world.Register(ctx, cluster, nil)).To(Succeed())
 		}
-		Expect(world.Place(ctx, lab.HubNamespace, "fleet", fleet...)).To(Succeed())
+		Expect(world.Place(ctx, lab.HubNamespace, "fleet")).To(Succeed())
 		assign := func(config harness.Config) {
 			harness.Edit(world.Hub, volsync.CMA, func(cma *addonv1.ClusterManagementAddOn) {
 				cma.Spec.InstallStrategy = byPlacement("fleet", addonv1.PlacementStrategy{
@@ -81,6 +81,11 @@ var _ = Describe("a progressive rollout", func() {
 		first, second := world.NewConfig("{nodePlacement: {nodeSelector: {wave: one}}}"), world.NewConfig("{nodePlacement: {nodeSelector: {wave: two}}}")
 
 		assign(first)
+		// OCM gives the turn to the first name that waits, even if a later one has it. So addons must appear in that order.
+		for i, cluster := range fleet {
+			Expect(world.Place(ctx, lab.HubNamespace, "fleet", fleet[:i+1]...)).To(Succeed())
+			Eventually(volsync.On(cluster).MCA).ShouldNot(BeNil())
+		}
 		rollsOut(ctx, "one")
 		assign(second)
 		rollsOut(ctx, "two")
