@@ -78,7 +78,7 @@ func (b *bare) edit(ctx context.Context) error {
 }
 
 func (b *bare) restart(ctx context.Context) error {
-	stream, err := b.api.Get().Resource("manifestworks").Param("labelSelector", work.AddonLabel).Stream(ctx)
+	stream, err := b.api.Get().Resource("manifestworks").Param("labelSelector", work.AddonLabel).Param("resourceVersion", "0").Stream(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,117 @@
+package acm_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sync"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/rest"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/test/e2e/harness"
+)
+
+var workPath = regexp.MustCompile(`/namespaces/([^/]+)/manifestworks`)
+
+// gate stands between a manager and the hub. It holds back every replacement of a work until it is opened.
+type gate struct {
+	kubeconfig string
+	open       func()
+
+	mu sync.Mutex
+	// writes are "METHOD cluster", for each work that is replaced or, from then on, created or deleted.
+	writes []string
+}
+
+func newGate() *gate {
+	GinkgoHelper()
+	opened := make(chan struct{})
+	g := &gate{kubeconfig: filepath.Join(GinkgoT().TempDir(), "kubeconfig"), open: sync.OnceFunc(func() { close(opened) })}
+	proxy := httputil.NewSingleHostReverseProxy(harness.Must(func() (*url.URL, error) { return url.Parse(world.Hub.Config.Host) }))
+	proxy.Transport = harness.Must(func() (http.RoundTripper, error) { return rest.TransportFor(world.Hub.Config) })
+	proxy.ErrorLog = log.New(GinkgoWriter, "", 0)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if match := workPath.FindStringSubmatch(r.URL.Path); match != nil {
+			g.note(r.Method, match[1])
+			if r.Method == http.MethodPut {
+				<-opened
+			}
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	DeferCleanup(server.Close)
+	Expect(os.WriteFile(g.kubeconfig, fmt.Appendf(nil,
+		"{current-context: c, contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q}}]}", server.URL), 0o600)).To(Succeed())
+	return g
+}
+
+func (g *gate) note(method, cluster string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if method == http.MethodPut || len(g.writes) > 0 && (method == http.MethodPost || method == http.MethodDelete) {
+		g.writes = append(g.writes, method+" "+cluster)
+	}
+}
+
+func (g *gate) seen() []string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Clone(g.writes)
+}
+
+// These clusters have no agent. The manager's one worker is held in the edit's first write while the rest queues up.
+var _ = It("lets an install and an uninstall go ahead of a fleet-wide edit", func(ctx context.Context) {
+	const size = 8
+	join := func(prefix string) harness.Addon {
+		cluster := harness.Unique(prefix)
+		Expect(world.Register(ctx, cluster, nil)).To(Succeed())
+		DeferCleanup(func(ctx context.Context) error { return world.Detach(ctx, cluster) })
+		return volsync.On(cluster)
+	}
+	shared, newcomer, leaver := world.NewConfig("{}"), join("newcomer"), join("leaver")
+	leaver.Install()
+	fleet := []harness.Addon{leaver}
+	for range size {
+		member := join("member")
+		member.Install(shared)
+		fleet = append(fleet, member)
+	}
+	for _, member := range fleet {
+		Eventually(member.WorkNames).Should(HaveLen(3))
+	}
+	manager.Down()
+	DeferCleanup(manager.Start)
+	gate := newGate()
+	gated := world.StartManager("--kubeconfig", gate.kubeconfig, "--workers=1")
+	DeferCleanup(gate.open)
+	Eventually(gated.Log).Should(ContainSubstring("Starting workers"))
+
+	shared.Patch("{nodePlacement: {nodeSelector: {wave: two}}}")
+	Eventually(gate.seen).Should(HaveLen(1))
+	newcomer.Install()
+	leaver.Uninstall()
+	Eventually(newcomer.MCA).Should(Satisfy(func(mca *addonv1.ManagedClusterAddOn) bool {
+		return meta.IsStatusConditionTrue(mca.Status.Conditions, addonv1.ManagedClusterAddOnConditionConfigured)
+	}))
+	Eventually(leaver.WorkNames).Should(HaveLen(1), "garbage collection leaves the namespace work to the manager")
+	Consistently(gate.seen).Should(HaveLen(1))
+	gate.open()
+
+	for _, member := range fleet[1:] {
+		Eventually(member.Generations).Should(HaveKeyWithValue("berth.volsync.agent.0", BeEquivalentTo(2)))
+	}
+	writes := gate.seen()
+	Expect(writes[:len(writes)-size/2]).To(ContainElements("POST "+newcomer.Cluster, "DELETE "+leaver.Cluster), "all writes: %v", writes)
+})
