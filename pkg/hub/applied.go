@@ -138,7 +138,10 @@ func (s *Survey) warnOfKept(file, merged *unstructured.Unstructured) {
 	result, _ := merged.Object["spec"].(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(result)) {
 		settable := file.GetKind() == configKind || key == "configs" || key == "defaultConfigs" || key == "supportedConfigs"
-		if _, named := written[key]; settable && !named && result[key] != installns.CRDDefault {
+		// A Go client writes an empty proxyConfig, which sets nothing.
+		fields, isMap := result[key].(map[string]any)
+		blank := isMap && len(fields) == 0 || result[key] == installns.CRDDefault
+		if _, named := written[key]; settable && !named && !blank {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s keeps spec.%s although the file omits it: kubectl apply removes only what it has set. To remove it, set it to null.",
 				manifest.IDOf(file), key))
 		}

@@ -63,3 +63,15 @@ func TestApplyTakesConfigMapsOnlyFromTheManagersNamespace(t *testing.T) {
 
 	g.Expect(s.ConfigMaps).To(ConsistOf(HaveField("Name", "b")))
 }
+
+func TestApplyWarnsOnlyOfKeptSettingsThatSetSomething(t *testing.T) {
+	g := NewWithT(t)
+	created, edit := &Files{}, &Files{}
+	g.Expect(created.Add("created", []byte(addonObject("v1beta1", configKind,
+		"metadata: {namespace: current, name: c}, spec: {proxyConfig: {}, nodePlacement: {nodeSelector: {a: b}}}")))).To(Succeed())
+	g.Expect(edit.Add("edit", []byte(addonObject("v1beta1", configKind, "metadata: {name: c}, spec: {}")))).To(Succeed())
+	before, err := created.Survey()
+	g.Expect(err).NotTo(HaveOccurred())
+
+	g.Expect(before.Applied(edit, "current", "manager")).To(HaveField("Warnings", ConsistOf(ContainSubstring("keeps spec.nodePlacement"))))
+}
