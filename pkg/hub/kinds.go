@@ -2,25 +2,18 @@ package hub
 
 import (
 	"encoding/json"
-	"slices"
-	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	strictjson "sigs.k8s.io/json"
-
-	"github.com/berth-addon/berth/pkg/fleet"
-	"github.com/berth-addon/berth/pkg/manifest"
-	"github.com/berth-addon/berth/pkg/work"
 )
 
 const (
@@ -53,76 +46,6 @@ func typedOf(obj *unstructured.Unstructured) (typed metav1.Object, unknown []err
 	typed = hubKinds[obj.GroupVersionKind()]()
 	unknown, err = strictjson.UnmarshalStrict(text, typed, strictjson.DisallowUnknownFields)
 	return typed, unknown, err
-}
-
-// Survey is a hub's objects, read once from a server or from files.
-type Survey struct {
-	fleet.Hub
-	// Warnings say what could not be read, and what follows from that.
-	Warnings []string
-
-	// configs are as they came, since a typed one cannot tell an empty field from a missing one.
-	configs map[addonv1.ConfigReferent]*unstructured.Unstructured
-}
-
-func newSurvey() *Survey {
-	return &Survey{Hub: fleet.NewHub(), configs: map[addonv1.ConfigReferent]*unstructured.Unstructured{}}
-}
-
-func (s *Survey) addUnstructured(obj *unstructured.Unstructured) error {
-	if obj.GetKind() == configKind {
-		ref := addonv1.ConfigReferent{Namespace: obj.GetNamespace(), Name: obj.GetName()}
-		config, err := configOf(obj)
-		s.Configs[ref], s.configs[ref] = config, obj
-		return err
-	}
-	typed, _, err := typedOf(obj)
-	if err == nil {
-		typed, err = toBeta(typed)
-	}
-	if err == nil {
-		s.add(typed)
-	}
-	return err
-}
-
-func (s *Survey) add(obj metav1.Object) {
-	obj.SetManagedFields(nil)
-	key := types.NamespacedName{Namespace: obj.GetNamespace(), Name: obj.GetName()}
-	switch obj := obj.(type) {
-	case *addonv1.ManagedClusterAddOn:
-		s.MCAs[key] = obj
-	case *addonv1.ClusterManagementAddOn:
-		s.CMAs[key.Name] = obj
-	case *clusterv1.ManagedCluster:
-		s.Clusters[key.Name] = obj
-	case *corev1.ConfigMap:
-		s.ConfigMaps[key] = obj
-	case *workv1.ManifestWork:
-		if obj.Labels[addonv1.AddonNamespaceLabelKey] == "" {
-			s.addWork(obj, false)
-		}
-	case *clusterv1beta1.PlacementDecision:
-		ref := addonv1.PlacementRef{Namespace: key.Namespace, Name: obj.Labels[clusterv1beta1.PlacementLabel]}
-		clusters := slices.Clone(s.Placed[ref])
-		for _, decision := range obj.Status.Decisions {
-			clusters = append(clusters, decision.ClusterName)
-		}
-		s.Placed[ref] = clusters
-	}
-}
-
-// addWork replaces a work of the same name: one that is taken over between two lists is in both.
-func (s *Survey) addWork(w *workv1.ManifestWork, bodies bool) {
-	found := fleet.Work{Seen: work.Observe(w)}
-	if manifests := w.Spec.Workload.Manifests; bodies && len(manifests) == len(found.Entries) {
-		found.Bodies = make(map[manifest.ID]unique.Handle[string], len(manifests))
-		for i, entry := range found.Entries {
-			found.Bodies[entry.ID] = unique.Make(string(manifests[i].Raw))
-		}
-	}
-	others := slices.DeleteFunc(s.Works[w.Namespace], func(other fleet.Work) bool { return other.Name == w.Name })
-	s.Works[w.Namespace] = append(others, found)
 }
 
 // toBeta converts as OCM's webhook does.
