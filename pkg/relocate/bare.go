@@ -1,58 +1,22 @@
 package relocate
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 )
 
-var word = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z0-9]+`)
-
-// words splits a key in any of the usual styles into lower-case words.
-func words(key string) []string {
-	found := word.FindAllString(key, -1)
-	for i := range found {
-		found[i] = strings.ToLower(found[i])
-	}
-	return found
-}
-
-func oneOf(list string) *regexp.Regexp {
-	return regexp.MustCompile(`^(` + strings.Join(strings.Fields(list), "|") + `)$`)
-}
-
 var (
-	namespaceWord = oneOf(`[a-z0-9]*namespaces? ns`)
-	// Before "namespace", these mean a prefix of metrics, or a namespace of another system.
-	otherSystemWord = oneOf(`metrics? statsd cloudwatch containerd xml`)
-	// After "namespace", these mean something about a namespace rather than its name.
-	otherValueWord = oneOf(`prefix(es)? suffix(es)? labels? annotations? selectors? key file path`)
 	// ownWord qualifies a namespace as the agent's own.
 	ownWord = oneOf(`pod my own current working work system operator controller manager agent release install
 		installation deploy deployment app leader election elect lease lock resource cluster watch watched service svc webhook secret
-		cert certs config configmap map k8s kube kubernetes metadata name names include`)
+		cert certs certificate tls server account pods daemonset config configmap map k8s kube kubernetes metadata request name names include`)
 	exemptionWord = oneOf(`exempt.* exclu.* ignor.* skip.* deny denied protected disallow.* blacklist.* not`)
 )
 
-// isNamespaceKey reports whether a key, flag or variable takes the names of namespaces.
-func isNamespaceKey(key string) bool {
-	if key == "-n" || key == nameLabel {
-		return true
-	}
-	parts := words(key)
-	i := slices.IndexFunc(parts, namespaceWord.MatchString)
-	if i < 0 || i > 0 && otherSystemWord.MatchString(parts[i-1]) {
-		return false
-	}
-	return !slices.ContainsFunc(parts[i+1:], otherValueWord.MatchString)
-}
-
-// meansOwn goes by the word before "namespace": POD_NAMESPACE is the agent's own, and
-// --target-namespace may be anyone's.
-func meansOwn(key string) bool {
-	parts := words(key)
-	i := slices.IndexFunc(parts, namespaceWord.MatchString)
-	return i <= 0 || ownWord.MatchString(parts[i-1]) || exemptionWord.MatchString(parts[i-1])
+// meansOwn goes by the word before "namespace": POD_NAMESPACE is the agent's own, as is
+// TIDE_NAMESPACE for a workload named tide, and --backup-namespace may be anyone's.
+func (e *editor) meansOwn(key string) bool {
+	whose := qualifier(key)
+	return whose == "" || ownWord.MatchString(whose) || exemptionWord.MatchString(whose) || e.hasWorkload(whose)
 }
 
 // bare judges a namespace that names no object, so that its key is the only evidence. peers are
@@ -61,10 +25,14 @@ func (e *editor) bare(namespace, key string, peers []string) string {
 	if namespace != e.From || slices.Contains(peers, e.To) {
 		return namespace
 	}
-	if shared(namespace) {
+	switch {
+	case shared(namespace):
 		return e.bareShared(key, peers)
-	}
-	if !meansOwn(key) {
+	case qualifier(key) == "target" && e.actsEverywhere(e.holder):
+		// An agent with only Roles must be aimed where they go. This one can act where it did.
+		e.warn("still names %s, taking %s for where the agent acts rather than where it runs; if that moves too, change the source", namespace, key)
+		return namespace
+	case !e.meansOwn(key):
 		e.warn("changed to %s, taking %s for the agent's own namespace; if it means another's, change the source", e.To, key)
 	}
 	return e.To
@@ -77,7 +45,7 @@ func (e *editor) bareShared(key string, peers []string) string {
 	case len(peers)-len(others) > 1:
 		// Once for the cluster's sake, and once as the release namespace.
 		return e.To
-	case e.worksInFrom || slices.ContainsFunc(others, shared) || slices.ContainsFunc(words(key), exemptionWord.MatchString):
+	case e.worksInFrom || slices.ContainsFunc(others, shared) || hasWord(key, exemptionWord) || !e.meansOwn(key):
 		return e.leaveShared()
 	default:
 		e.warn("changed to %s; if it means the cluster's own %s, change the source", e.To, e.From)

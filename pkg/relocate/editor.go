@@ -2,10 +2,7 @@ package relocate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -18,14 +15,9 @@ type editor struct {
 	trail []step
 	// embedded counts the documents within strings that the trail passes through.
 	embedded int
-	warnings []Warning
-}
-
-// step is a key of a mapping, or an index of a list when in is nil.
-type step struct {
-	in    fields
-	key   string
-	index int
+	// relocated is true once the object, or a reference in it, has left From.
+	relocated bool
+	warnings  []Warning
 }
 
 func (e *editor) object(obj *unstructured.Unstructured) {
@@ -37,6 +29,9 @@ func (e *editor) object(obj *unstructured.Unstructured) {
 			obj.Object["metadata"] = fields{}
 		}
 		obj.SetNamespace(e.holder.dest)
+		if !e.holder.pinned {
+			e.record(e.holder.id.Namespace, e.holder.dest)
+		}
 	}
 	if e.holder.doubt != "" {
 		e.warnAt("metadata.namespace", e.holder.doubt)
@@ -51,12 +46,18 @@ func (e *editor) object(obj *unstructured.Unstructured) {
 	}
 }
 
+// record notes that one namespace was replaced by another.
+func (e *editor) record(was, now string) {
+	e.relocated = e.relocated || e.From != "" && was == e.From && now != was
+}
+
 func (e *editor) renameNamespace(obj *unstructured.Unstructured) {
 	if slices.ContainsFunc(e.byName[e.To], func(m *member) bool { return m.id.GroupKind() == e.holder.id.GroupKind() }) {
 		e.warnAt("metadata.name", fmt.Sprintf("not renamed, because the set also has the Namespace %s; remove the one that is not needed", e.To))
 		return
 	}
 	obj.SetName(e.To)
+	e.record(e.From, e.To)
 	if labels := mappingAt(obj.Object, "metadata", "labels"); labels[nameLabel] == e.From {
 		labels[nameLabel] = e.To
 	}
@@ -78,23 +79,12 @@ func (e *editor) qualifySubjects(binding *unstructured.Unstructured) {
 	}
 }
 
-// checkNeeds reports the references that cannot follow a pinned object, having no namespace.
-func (e *editor) checkNeeds() {
-	if len(e.vacated) == 0 {
-		return
-	}
-	for _, n := range podNeeds(e.holder.source) {
-		if m := e.find(n.kind, e.holder.id.Namespace, n.name); m != nil && m.source != nil && m.dest != e.holder.dest {
-			e.warnAt("spec", fmt.Sprintf("its Pods need the %s %s, which is in %s; copy that to %s, or pin both", n.kind, n.name, m.dest, e.holder.dest))
-		}
-	}
-}
-
 func (e *editor) mapping(in fields) {
 	// Rules read a value's siblings, so a change must wait or the result would depend on map order.
 	var changed map[string]string
 	for key, value := range in {
 		e.trail = append(e.trail, step{in: in, key: key})
+		e.checkKey(key)
 		if text, ok := e.value(value); ok {
 			if changed == nil {
 				changed = map[string]string{}
@@ -124,51 +114,14 @@ func (e *editor) value(value any) (replacement string, changed bool) {
 		}
 	case string:
 		replacement = e.scalar(value)
+		e.record(value, replacement)
 		return replacement, replacement != value
 	}
 	return "", false
 }
 
-// above returns the nth key above the value in hand, from 0, with the mapping that has it.
-func (e *editor) above(n int) step {
-	for _, s := range slices.Backward(e.trail) {
-		if s.in == nil {
-			continue
-		}
-		if n--; n < 0 {
-			return s
-		}
-	}
-	return step{}
-}
-
-// list returns the list that holds the value in hand, if one does, and the value's index.
-func (e *editor) list() ([]any, int) {
-	if n := len(e.trail); n >= 2 && e.trail[n-1].in == nil && e.trail[n-2].in != nil {
-		return listAt(e.trail[n-2].in, e.trail[n-2].key), e.trail[n-1].index
-	}
-	return nil, 0
-}
-
-func (e *editor) under(key string) bool {
-	return slices.ContainsFunc(e.trail, func(s step) bool { return s.key == key })
-}
-
-var plainKey = regexp.MustCompile(`^[\w-]+$`)
-
 func (e *editor) warn(format string, args ...any) {
-	var path strings.Builder
-	for _, s := range e.trail {
-		switch {
-		case s.in == nil:
-			path.WriteString("[" + strconv.Itoa(s.index) + "]")
-		case plainKey.MatchString(s.key):
-			path.WriteString("." + s.key)
-		default:
-			path.WriteString("[" + strconv.Quote(s.key) + "]")
-		}
-	}
-	e.warnAt(strings.TrimPrefix(path.String(), "."), fmt.Sprintf(format, args...))
+	e.warnAt(e.path(), fmt.Sprintf(format, args...))
 }
 
 func (e *editor) warnAt(path, message string) {

@@ -98,6 +98,10 @@ func monitor(namespace, app string) string {
 		"spec: {namespaceSelector: {matchNames: ["+namespace+"]}, selector: {matchLabels: {app: "+app+"}}}")
 }
 
+func role(namespace, rules string) string {
+	return rbac("Role", "metadata: {name: reader, namespace: "+namespace+"}\nrules: "+rules)
+}
+
 type rule struct{ name, fixture string }
 
 // rules hold wherever the set was written for.
@@ -150,5 +154,16 @@ spec: {selector: {app: @STAY}, externalName: tide-hook.@MOVE.svc.cluster.local}`
 		`spec: {secretRef: {name: tide-tls, namespace: @MOVE}, parent: {kind: Gateway, name: edge, namespace: @STAY}, unknown: [1, 2.5, null, true]}`)},
 	{"the Namespace", object("v1", "Namespace", `metadata: {name: @MOVE, labels: {kubernetes.io/metadata.name: @MOVE, name: @STAY}}`) +
 		webhook(`namespaceSelector: {matchLabels: {name: @STAY}}`)},
+	{"a host without svc", container(`args: [tide-hook.@MOVE.cluster.local, db.@STAY.cluster.local]`)},
+	{"mesh identities", container(`args: [tide.@MOVE.serviceaccount.identity.@MOVE.cluster.local, "$(SA).$(NS).serviceaccount.identity.@MOVE.sea",
+  spy.@STAY.serviceaccount.identity.mesh.cluster.local]`)},
+	{"qualified accounts", container(`args: ["--allowed-account=@MOVE:tide", "--service-account=@STAY:spy", "--role=@STAY:tide"]`)},
+	{"URLs of objects", container(`args: ["--key=k8s://@MOVE/tide-tls", "configmap://@MOVE/tide-config/key", "secret://@STAY/unknown", "s3://@STAY/tide"]`)},
+	{"signers", object("cert-manager.io/v1", "Issuer", "metadata: {name: tide-ca, namespace: @MOVE}") + rbac("ClusterRole", `rules: [{resources: [signers],
+  resourceNames: [issuers.cert-manager.io/@MOVE.tide-ca, issuers.cert-manager.io/@MOVE.*, issuers.cert-manager.io/@STAY.root]}]`)},
+	{"triples", namespaced("v1", "ConfigMap", `data: {skip: "[Service,@MOVE,tide-hook] [Deployment/*,@MOVE,tide] [ClusterRole,*,@STAY]", other: "[Pod,@STAY,*]"}`)},
+	{"a namespace beside a name", container(`args: [--peer-name=tide, --peer-namespace=@MOVE]`)},
+	{"a namespace with the agent's name", container(`env: [{name: TIDE_NAMESPACE, value: @MOVE}]`)},
+	{"a prefix of metrics", file("metrics:\n  namespace: @STAY\nelection:\n  namespace: @MOVE")},
 	{"an object elsewhere", object("v1", "ConfigMap", "metadata: {name: dashboard, namespace: monitoring}\ndata: {url: tide-hook.@MOVE.svc}")},
 }

@@ -27,6 +27,10 @@ type inventory struct {
 	Options
 	members []*member
 	byName  map[string][]*member
+	// workloads are the members that have Pods.
+	workloads []*member
+	// distinctive is true when From is unlikely to appear in the set except as a namespace.
+	distinctive bool
 	// vacated are the namespaces that a reference may have to leave.
 	vacated []string
 	// worksInFrom is true when the set keeps rights in From on purpose.
@@ -39,7 +43,11 @@ func survey(objs []*unstructured.Unstructured, opts Options) *inventory {
 		m := &member{id: manifest.IDOf(obj), source: obj}
 		set.members = append(set.members, m)
 		set.byName[m.id.Name] = append(set.byName[m.id.Name], m)
+		if _, ok := manifest.PodSpec(obj); ok {
+			set.workloads = append(set.workloads, m)
+		}
 	}
+	set.distinctive = set.From != "" && set.From != "default" && !set.isProductName(set.From)
 	set.place(manifest.KindsOf(objs))
 	set.vacate(set.From)
 	for _, m := range set.members {
@@ -95,95 +103,4 @@ func (s *inventory) findHinted(key, namespace, name string) *member {
 		}
 	}
 	return s.find("", namespace, name)
-}
-
-// need is an object that must be in the same namespace as the one that names it.
-type need struct{ kind, name string }
-
-// addImplied adds what m needs and the set does not ship, such as a Secret made at run time.
-func (s *inventory) addImplied(m *member) {
-	origin := m.id.Namespace
-	if !s.home(origin) {
-		// A pin moves m alone, so nothing that it needs leaves a namespace elsewhere with it.
-		origin = m.dest
-	}
-	for _, n := range slices.Concat(podNeeds(m.source), runTimeObjects(m)) {
-		if m.dest == "" || s.find(n.kind, origin, n.name) != nil {
-			continue
-		}
-		id := manifest.ID{Kind: n.kind, Namespace: origin, Name: n.name}
-		s.byName[n.name] = append(s.byName[n.name], &member{id: id, dest: m.dest, pinned: m.pinned})
-	}
-}
-
-func podNeeds(obj *unstructured.Unstructured) []need {
-	spec, ok := manifest.PodSpec(obj)
-	if !ok {
-		return nil
-	}
-	account := "default"
-	for _, key := range []string{"serviceAccount", "serviceAccountName"} {
-		if name := textAt(spec, key); name != "" {
-			account = name
-		}
-	}
-	needs := []need{{"ServiceAccount", account}}
-	visit("", spec, func(key string, value any) {
-		ref, ok := value.(fields)
-		if !ok {
-			return
-		}
-		switch key {
-		case "secret", "secretRef", "secretKeyRef":
-			needs = append(needs, need{"Secret", textAt(ref, "name") + textAt(ref, "secretName")})
-		case "configMap", "configMapRef", "configMapKeyRef":
-			needs = append(needs, need{"ConfigMap", textAt(ref, "name")})
-		}
-	})
-	return needs
-}
-
-var kindOfResource = map[string]string{"secrets": "Secret", "configmaps": "ConfigMap", "leases": "Lease", "services": "Service"}
-
-// runTimeObjects are those that appear beside m once it is installed.
-func runTimeObjects(m *member) []need {
-	var needs []need
-	switch m.id.Kind {
-	case "Certificate":
-		needs = append(needs, need{"Secret", textAt(m.source.Object, "spec", "secretName")})
-	case "StatefulSet":
-		needs = append(needs, need{"Service", textAt(m.source.Object, "spec", "serviceName")})
-	case "Role":
-		for rule := range itemsAt[fields](m.source.Object, "rules") {
-			for resource := range itemsAt[string](rule, "resources") {
-				for name := range itemsAt[string](rule, "resourceNames") {
-					if kind, ok := kindOfResource[resource]; ok {
-						needs = append(needs, need{kind, name})
-					}
-				}
-			}
-		}
-	}
-	return needs
-}
-
-// selectsOwn reports whether a label selector matches a Pod or Service that goes to To.
-func (s *inventory) selectsOwn(selector fields) bool {
-	return slices.ContainsFunc(s.members, func(m *member) bool {
-		return m.dest == s.To && (selectsPods(selector, m.source) ||
-			m.id.Kind == "Service" && selects(selector, mappingAt(m.source.Object, "metadata", "labels")))
-	})
-}
-
-func selectsPods(selector fields, obj *unstructured.Unstructured) bool {
-	if _, ok := manifest.PodSpec(obj); !ok {
-		return false
-	}
-	pod := obj.Object
-	for _, key := range []string{"jobTemplate", "template"} {
-		if template := mappingAt(pod, "spec", key); template != nil {
-			pod = template
-		}
-	}
-	return selects(selector, mappingAt(pod, "metadata", "labels"))
 }

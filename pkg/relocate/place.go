@@ -3,7 +3,6 @@ package relocate
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/berth-addon/berth/pkg/manifest"
 )
@@ -55,6 +54,19 @@ func (s *inventory) placeAlone(m *member, kinds manifest.Kinds) {
 		m.doubt = fmt.Sprintf("left in %s, because the set has another of this name for %s; remove one if they are the same", s.From, s.To)
 	case shared(s.From) && s.frontsClusterPods(m):
 		m.dest = s.From
+	case m.id.Kind == "Role":
+		s.placeRole(m)
+	}
+}
+
+// placeRole leaves a Role beside the cluster's objects that it names, since they do not move.
+func (s *inventory) placeRole(role *member) {
+	switch cluster, other := s.clusterRules(role); {
+	case cluster == 0:
+	case other == 0:
+		role.dest = s.From
+	default:
+		role.doubt = fmt.Sprintf("moved, but some of its rules name the cluster's own objects in %s; if it needs them, copy it and its binding there", s.From)
 	}
 }
 
@@ -67,16 +79,6 @@ func (s *inventory) hasTwin(m *member) bool {
 	return slices.ContainsFunc(s.byName[m.id.Name], func(other *member) bool {
 		return other.id.GroupKind() == m.id.GroupKind() && m.id.Name != "" && (other.id.Namespace == s.To || other.id.Namespace == "")
 	})
-}
-
-// frontsClusterPods recognises a Service for the cluster's own Pods, such as those of its DNS,
-// by the labels that Kubernetes gives them.
-func (s *inventory) frontsClusterPods(m *member) bool {
-	selector := mappingAt(m.source.Object, "spec", "selector")
-	if m.id.Kind != "Service" || len(selector) != 1 || selector["k8s-app"] == nil && selector["component"] == nil {
-		return false
-	}
-	return !slices.ContainsFunc(s.members, func(other *member) bool { return selectsPods(selector, other.source) })
 }
 
 // keepDeliberateGrant leaves a RoleBinding and its Role in a shared namespace when its subject is
@@ -114,12 +116,6 @@ func (s *inventory) roleOf(binding *member) *member {
 		return nil
 	}
 	return s.find("Role", binding.id.Namespace, textAt(ref, "name"))
-}
-
-func bindsBuiltInRole(binding *member) bool {
-	name := textAt(binding.source.Object, "roleRef", "name")
-	return textAt(binding.source.Object, "roleRef", "kind") == "Role" &&
-		(name == "extension-apiserver-authentication-reader" || strings.HasPrefix(name, "system:"))
 }
 
 // knowsTo reports whether the object was rendered with To as its release namespace.

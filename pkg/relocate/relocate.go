@@ -30,8 +30,11 @@ type Options struct {
 // Result is a relocated set.
 type Result struct {
 	// Objects are copies of the input, in its order.
-	Objects  []*unstructured.Unstructured
-	Warnings []Warning
+	Objects []*unstructured.Unstructured
+	// Relocated are those of them that left From, or in which a reference did. Filling in an
+	// absent namespace is no relocation.
+	Relocated []manifest.ID
+	Warnings  []Warning
 }
 
 // Warning is a field that may be wrong in the result.
@@ -66,17 +69,10 @@ func Relocate(objs []*unstructured.Unstructured, opts Options) Result {
 			warning.Object = manifest.IDOf(obj)
 			result.Warnings = append(result.Warnings, warning)
 		}
+		if edit.relocated {
+			result.Relocated = append(result.Relocated, manifest.IDOf(obj))
+		}
 		result.Objects[i] = obj
 	}
 	return result
-}
-
-// shared reports whether the cluster itself uses the namespace, so that a set has reasons to name
-// it wherever the set is installed.
-func shared(namespace string) bool {
-	switch namespace {
-	case "default", "kube-system", "kube-public", "kube-node-lease", "openshift", "openshift-config", "openshift-monitoring":
-		return true
-	}
-	return false
 }

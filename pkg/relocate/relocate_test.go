@@ -62,10 +62,45 @@ var _ = Describe("Relocate", func() {
 		Entry("the first of two in a flag", container(`args: ["--exempt-namespaces=@STAY,@MOVE", --skip-ns=@STAY, --skip-ns=@MOVE]`)),
 		Entry("a list of system namespaces", webhook(exempting("[@STAY, kube-public]"))),
 		Entry("an exempting flag", container("args: [--ignore-namespace=@STAY]")),
+		Entry("a flag for somebody else's namespace", container("args: [--dns-namespace=@STAY]")),
+		Entry("a triple that is a pattern", file("skip: '[*,@STAY,*] [Service,@MOVE,tide-hook]'")),
+		Entry("a Role for the cluster's DNS, and that Service's name", role("@STAY", "[{resources: [services], resourceNames: [kube-dns]}]")+
+			binding("@STAY", "reader", "[{kind: ServiceAccount, name: tide, namespace: @MOVE}]")+container("args: [kube-dns.@STAY.svc]")),
 		Entry("egress to DNS by port", egress("ports: [{port: 53}], to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: @STAY}}}]")),
 		Entry("egress to DNS by label", egress("to: [{namespaceSelector: {matchLabels: {name: @STAY}}, podSelector: {matchLabels: {k8s-app: kube-dns}}}]")),
 		Entry("a monitor of the cluster's Pods", monitor("@STAY", "dns")+
 			object("v1", "Service", "metadata: {name: dns, namespace: @STAY, labels: {app: dns}}\nspec: {selector: {k8s-app: kube-dns}}")),
+	)
+
+	It("moves a Role for an object of the set's that is named like the cluster's", func() {
+		moved(object("v1", "ConfigMap", "metadata: {name: coredns, namespace: @MOVE}")+
+			role("@MOVE", "[{resources: [configmaps], resourceNames: [coredns]}]"), from("kube-system"))
+	})
+
+	It("warns of a Role for both the cluster's objects and the agent's", func() {
+		warnings := moved(role("@MOVE", "[{resources: [services], resourceNames: [kube-dns]}, {resources: [leases]}]")+
+			container("args: [kube-dns.@STAY.svc]"), from("kube-system"))
+		Expect(warnings).To(ConsistOf(HavePrefix("Role team-blue/reader: metadata.namespace: moved, but some of its rules")))
+	})
+
+	It("moves the patterns among triples that name the set's objects", func() {
+		Expect(moved(agent+file("skip: '[*/*,@MOVE,*] [Pod,@MOVE,tide-*] [Secret,@MOVE,@STAY] [Service,@MOVE,tide-hook]'"), from("sea"))).To(BeEmpty())
+	})
+
+	DescribeTable("lists the objects that it relocated",
+		func(fixture string, want ...string) {
+			result := relocate.Relocate(written(strings.ReplaceAll(agent, "@MOVE", "@TO")+fixture, "sea", "sea", blue), from("sea"))
+			var kinds []string
+			for _, id := range result.Relocated {
+				kinds = append(kinds, id.Kind)
+			}
+			Expect(kinds).To(ConsistOf(want))
+		},
+		Entry("by their own namespace", namespaced("v1", "Secret", ""), "Secret"),
+		Entry("by name", object("v1", "Namespace", "metadata: {name: @MOVE}"), "Namespace"),
+		Entry("by a reference", conversion("@MOVE"), "CustomResourceDefinition"),
+		Entry("by text", webhook(`clientConfig: {url: "https://tide-hook.@MOVE.svc"}`), "ValidatingWebhookConfiguration"),
+		Entry("but not one whose namespace was absent", object("v1", "Secret", "metadata: {name: a, labels: {app: @STAY}}")),
 	)
 
 	DescribeTable("in a chart that was rendered for the destination",
@@ -117,6 +152,23 @@ var _ = Describe("Relocate", func() {
 			Entry("from the source", "sea", "sea"), Entry("from the destination", "", blue),
 		)
 
+		DescribeTable("makes a namespace follow the name beside it",
+			func(settings string) {
+				set := func(home, pin string) string {
+					return object("v1", "Service", "metadata: {name: hook, namespace: "+pin+"}") +
+						strings.NewReplacer("@MOVE", home, "@PIN", pin).Replace(container(settings))
+				}
+				for source, written := range map[string]string{"sea": "sea", "": blue} {
+					result := relocate.Relocate(decode(set(written, written)), pinning(from(source), "Service", "hook", "edge"))
+					Expect(result.Objects).To(BeComparableTo(decode(set(blue, "edge"))))
+				}
+			},
+			Entry("in flags", "args: [--service-name=hook, --service-namespace=@PIN, --namespace=@MOVE, --secret-name=hook, --secret-namespace=@MOVE]"),
+			Entry("in flags with separate values", "args: [--webhook-service, hook, --webhook-service-namespace, @PIN]"),
+			Entry("in variables", "env: [{name: PEER_NAMESPACE, value: @PIN}, {name: PEER_NAME, value: hook}, {name: POD_NAMESPACE, value: @MOVE}]"),
+			Entry("in fields", "serviceName: hook, serviceNamespace: @PIN, other-service-name: hook, other-service-namespace: @PIN"),
+		)
+
 		It("keeps a binding with its Role, and its subject with the agent", func() {
 			set := func(namespace, subject string) string {
 				return agent + rbac("Role", "metadata: {name: lead, namespace: "+namespace+"}") + binding(namespace, "lead", "[{kind: ServiceAccount, name: tide"+subject+"}]")
@@ -141,6 +193,18 @@ var _ = Describe("Relocate", func() {
 		Entry("of another's Service", file("db:\n  a.url: db.@STAY.svc"), `ConfigMap team-blue/other: data.file.db["a.url"]: still names sea`),
 		Entry("of a flag that may mean another namespace", container("args: [--target-namespace=@MOVE]"),
 			"Pod team-blue/other: spec.containers[0].args[0]: changed to team-blue"),
+		Entry("of a target that the agent can still reach", container("args: [--target-namespace=@STAY]")+subjects("[{kind: ServiceAccount, name: tide, namespace: @MOVE}]"),
+			"Pod team-blue/other: spec.containers[0].args[0]: still names sea"),
+		Entry("of a path", container("args: [--state=/var/lib/@STAY/db]"), "Pod team-blue/other: spec.containers[0].args[0]: still contains sea"),
+		Entry("of a compound word", object("networking.k8s.io/v1", "Ingress", "metadata: {name: a, namespace: @MOVE, annotations: {chain: @STAY-auth@crd}}"),
+			"Ingress team-blue/a: metadata.annotations.chain: still contains sea"),
+		Entry("of a parameter", object("storage.k8s.io/v1", "StorageClass", "metadata: {name: a}\nparameters: {poolID: @STAY}"),
+			"StorageClass a: parameters.poolID: still contains sea"),
+		Entry("of a key", file("namespaces:\n  @STAY: {}"), "ConfigMap team-blue/other: data.file.namespaces.sea: still names sea, because keys"),
+		Entry("of namespaces selected by another label", webhook("namespaceSelector: {matchLabels: {team: @STAY}}"),
+			"ValidatingWebhookConfiguration tide: webhooks[0].namespaceSelector.matchLabels.team: still selects"),
+		Entry("of a selector of a label that is said to be a namespace", webhook("objectSelector: {matchLabels: {home-ns: @STAY}}"),
+			"ValidatingWebhookConfiguration tide: webhooks[0].objectSelector.matchLabels.home-ns: still names sea"),
 		Entry("of a private syntax", file("[Pod,@STAY,*] [Job,@STAY,*]"), "ConfigMap team-blue/other: data.file: still contains sea"),
 		Entry("of a label that is said to be a namespace", namespaced("batch/v1", "Job", "spec: {template: {metadata: {labels: {home-ns: @STAY}}}}"),
 			"Job team-blue/other: spec.template.metadata.labels.home-ns: still names sea"),
@@ -148,8 +212,12 @@ var _ = Describe("Relocate", func() {
 		Entry("of an unknown kind", object("sea.example/v1", "ClusterBuoy", "metadata: {name: a}"), "ClusterBuoy a: metadata.namespace: the kind"),
 		Entry("of a third namespace", webhook("clientConfig: {service: {name: tide-hook, namespace: system}}"),
 			"ValidatingWebhookConfiguration tide: webhooks[0].clientConfig.service.namespace: names system"),
-		Entry("of a document that it cannot edit", file(`{"namespace": "se\u0061", "app": "@STAY.example"}`), "ConfigMap team-blue/other: data.file: holds a document"),
+		Entry("of a document that it cannot edit", file(`{"namespace": "se\u0061", "name": "@STAY"}`), "ConfigMap team-blue/other: data.file: holds a document"),
 	)
+
+	It("does not warn of a product's name in paths and longer words", func() {
+		Expect(moved(agent+container("args: [/var/lib/@STAY/db, --id=@STAY-leader, @STAY.example/enabled]"), from("tide"))).To(BeEmpty())
+	})
 
 	It("warns of a certificate for the old name", func() {
 		public, private, err := ed25519.GenerateKey(rand.Reader)

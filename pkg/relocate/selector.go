@@ -1,7 +1,6 @@
 package relocate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -14,7 +13,11 @@ func (e *editor) inSelector() bool {
 }
 
 func (e *editor) selectorValue(text string) string {
-	if text != e.From || !e.selectsByName() {
+	if text != e.From {
+		return text
+	}
+	if label := e.selectedLabel(); !e.holdsName(label) {
+		e.checkSelector(label)
 		return text
 	}
 	peers := e.listPeers()
@@ -32,24 +35,33 @@ func (e *editor) selectorValue(text string) string {
 	return e.bare(text, "", peers)
 }
 
-// selectsByName reports whether the label that is being matched holds a namespace's name.
-func (e *editor) selectsByName() bool {
-	at := e.above(0)
-	label := at.key
-	switch {
+// selectedLabel returns the label that the string in hand is matched against, if it is.
+func (e *editor) selectedLabel() string {
+	switch at := e.above(0); {
 	case at.key == "matchNames":
-		return true
-	case e.above(1).key == "matchExpressions" && at.key == "values":
-		label = textAt(at.in, "key")
-	case e.above(1).key == "matchExpressions":
-		return false
+		return nameLabel
+	case e.above(1).key != "matchExpressions":
+		return at.key
+	case at.key == "values":
+		return textAt(at.in, "key")
+	default:
+		return ""
 	}
+}
+
+// holdsName reports whether a label has the name of a namespace, wherever the set is installed.
+func (e *editor) holdsName(label string) bool {
 	if strings.HasSuffix(label, nameLabel) || strings.HasSuffix(label, "io.kubernetes.pod.namespace") {
 		return true
 	}
-	// Before Kubernetes 1.21 the name was put in a label by hand. One that the set's own
-	// Namespace carries keeps its value, and so must the selector.
-	return (label == "name" || label == "namespace") && strings.HasSuffix(strings.ToLower(e.above(2).key), "namespaceselector") &&
+	// Before Kubernetes 1.21 the name was put in a label by hand.
+	return (label == "name" || label == "namespace") && e.selectsOutsideLabel(label)
+}
+
+// selectsOutsideLabel reports whether namespaces are selected by a label that the set does not
+// give its own. One that it gives keeps its value, and so must the selector.
+func (e *editor) selectsOutsideLabel(label string) bool {
+	return strings.HasSuffix(strings.ToLower(e.above(2).key), "namespaceselector") &&
 		!slices.ContainsFunc(slices.Concat(e.byName[e.From], e.byName[e.To]), func(m *member) bool {
 			return m.id.Kind == "Namespace" && textAt(m.source.Object, "metadata", "labels", label) == e.From
 		})
@@ -71,10 +83,4 @@ func (e *editor) selectedPods() (own, known bool) {
 		}
 	}
 	return false, false
-}
-
-func opensDNS(rule fields) bool {
-	found := false
-	visit("", rule, func(key string, value any) { found = found || key == "port" && fmt.Sprint(value) == "53" })
-	return found
 }

@@ -22,7 +22,6 @@ var (
 	listEnd      = regexp.MustCompile(laterEntries)
 	listEntry    = regexp.MustCompile(`[\w*-]+`)
 	continuation = regexp.MustCompile(`^[.:@][\w*]`)
-	proseWord    = oneOf(`names? description summary message title help text notes? readme`)
 )
 
 // keyOf returns the key whose value the mention is, and the entries before it if that is a list.
@@ -50,13 +49,18 @@ func mayTakeNamespace(before string) bool {
 
 // setting judges a mention that is a value by itself, or an entry in a list.
 func (e *editor) setting(m mention) string {
-	if m.namespace != e.From || continuation.MatchString(m.after) {
-		return m.namespace
+	if continuation.MatchString(m.after) {
+		return e.unexplained(m)
 	}
 	key, earlier := e.keyOf(m)
 	if !isNamespaceKey(key) {
-		e.checkUnexplained(m, key)
+		if m.namespace == e.From {
+			e.checkSetting(m, key)
+		}
 		return m.namespace
+	}
+	if target := e.companion(m, key); target != nil {
+		return e.follow(target, target.id.Kind, m.namespace, target.id.Name)
 	}
 	peers := e.listPeers()
 	if m.before != "" || m.after != "" {
@@ -79,21 +83,4 @@ func (e *editor) repeatedFlag(m mention) []string {
 		}
 	}
 	return values
-}
-
-// checkUnexplained warns of a mention in the agent's configuration that no rule accounts for.
-func (e *editor) checkUnexplained(m mention, key string) {
-	configuration := slices.ContainsFunc([]string{"args", "command", "env", "data", "stringData"}, e.under)
-	listed := strings.HasSuffix(m.before, ",") || strings.HasPrefix(m.after, ",")
-	switch {
-	case !configuration || e.above(0).key == "name" || slices.ContainsFunc(words(key), proseWord.MatchString):
-	case e.above(0).key == "command" && m.before == "" && m.after == "":
-		// It is a program, or one of its subcommands.
-	case m.namespace == "default":
-		// It is too common a word to mean anything.
-	case len(e.byName[m.namespace]) > 0 && !listed:
-		// It is as likely the name of that object.
-	default:
-		e.warn("still contains %s, with nothing to show that it is a namespace; if it is, change the source", m.namespace)
-	}
 }

@@ -1,11 +1,8 @@
 package render
 
 import (
-	"reflect"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/relocate"
 )
 
@@ -14,16 +11,7 @@ func (r *run) relocate(objs []*unstructured.Unstructured) []*unstructured.Unstru
 	r.report.WrittenFor = writtenFor(r.in, objs)
 	options := relocate.Options{From: r.report.WrittenFor, To: r.in.Namespace, Pinned: pinnedBy(r.in.Definition.Objects)}
 	result := relocate.Relocate(objs, options)
-	r.report.Doubts = result.Warnings
-	if options.From != "" && options.From != options.To {
-		// Filling in an absent namespace is no relocation, so compare with a pass that does only that.
-		options.From = ""
-		for i, placed := range relocate.Relocate(objs, options).Objects {
-			if !reflect.DeepEqual(placed.Object, result.Objects[i].Object) {
-				r.report.Relocated = append(r.report.Relocated, manifest.IDOf(result.Objects[i]))
-			}
-		}
-	}
+	r.report.Relocated, r.report.Doubts = result.Relocated, result.Warnings
 	return result.Objects
 }
 
