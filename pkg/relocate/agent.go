@@ -15,22 +15,28 @@ func (s *inventory) hasWorkload(name string) bool {
 
 // isProductName reports whether the set has reasons to use the word other than as a namespace.
 func (s *inventory) isProductName(word string) bool {
-	found := slices.ContainsFunc(s.members, func(m *member) bool {
-		return strings.Contains(m.id.Group, word) || m.id.Kind == "CustomResourceDefinition" && strings.Contains(m.id.Name, word)
+	return slices.ContainsFunc(s.members, func(m *member) bool {
+		// Other cluster-scoped names do not count: charts add the namespace to keep them unique.
+		named := (m.dest != "" || m.id.Kind == "CustomResourceDefinition") && hasPart(m.id.Name, word)
+		return named || hasPart(m.id.Group, word) || runsImage(m.source, word)
 	})
-	for _, m := range s.workloads {
-		found = found || hasPart(m.id.Name, word)
-		visit("", m.source.Object, func(key string, value any) {
-			image, _ := value.(string)
-			found = found || key == "image" && strings.Contains(image, word)
-		})
-	}
+}
+
+func runsImage(obj *unstructured.Unstructured, word string) bool {
+	spec, _ := manifest.PodSpec(obj)
+	found := false
+	visit("", spec, func(key string, value any) {
+		image, _ := value.(string)
+		found = found || key == "image" && strings.Contains(image, word)
+	})
 	return found
 }
 
-// hasPart reports whether part stands in name between hyphens or underscores.
+var separators = strings.NewReplacer("_", "-", ".", "-")
+
+// hasPart reports whether part stands in name between hyphens, underscores or dots.
 func hasPart(name, part string) bool {
-	return strings.Contains("-"+strings.ReplaceAll(name, "_", "-")+"-", "-"+part+"-")
+	return strings.Contains("-"+separators.Replace(name)+"-", "-"+part+"-")
 }
 
 // actsEverywhere reports whether m's Pods run under an account with a ClusterRoleBinding.

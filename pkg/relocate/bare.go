@@ -1,13 +1,11 @@
 package relocate
 
-import (
-	"slices"
-)
+import "slices"
 
 var (
 	// ownWord qualifies a namespace as the agent's own.
 	ownWord = oneOf(`pod my own current working work system operator controller manager agent release install
-		installation deploy deployment app leader election elect lease lock resource cluster watch watched service svc webhook secret
+		installation deploy deployment app leader election elect lease lock object resource cluster watch watched service svc webhook secret
 		cert certs certificate tls server account pods daemonset config configmap map k8s kube kubernetes metadata request name names include`)
 	exemptionWord = oneOf(`exempt.* exclu.* ignor.* skip.* deny denied protected disallow.* blacklist.* not`)
 )

@@ -68,6 +68,8 @@ func (e *editor) checkSetting(m mention, key string) {
 	listed := strings.HasSuffix(m.before, ",") || strings.HasPrefix(m.after, ",")
 	switch {
 	case !e.distinctive && !slices.ContainsFunc(settingFields, e.under):
+	case !e.distinctive && strings.Contains(m.before, "{") && strings.HasSuffix(m.before, `="`):
+		// A query's matcher names its label, and a dashboard has hundreds for the product's name.
 	case e.above(0).key == "name" || hasWord(key, proseWord):
 	case e.above(0).key == "command" && m.before == "" && m.after == "":
 		// It is a program, or one of its subcommands.

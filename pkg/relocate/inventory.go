@@ -47,8 +47,8 @@ func survey(objs []*unstructured.Unstructured, opts Options) *inventory {
 			set.workloads = append(set.workloads, m)
 		}
 	}
-	set.distinctive = set.From != "" && set.From != "default" && !set.isProductName(set.From)
 	set.place(manifest.KindsOf(objs))
+	set.distinctive = set.From != "" && set.From != "default" && !set.isProductName(set.From)
 	set.vacate(set.From)
 	for _, m := range set.members {
 		set.addImplied(m)

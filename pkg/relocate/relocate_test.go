@@ -219,6 +219,12 @@ var _ = Describe("Relocate", func() {
 		Expect(moved(agent+container("args: [/var/lib/@STAY/db, --id=@STAY-leader, @STAY.example/enabled]"), from("tide"))).To(BeEmpty())
 	})
 
+	It("does not warn of a product's name in a dashboard's queries", func() {
+		dashboard := object("v1", "ConfigMap", `metadata: {name: @STAY-board, namespace: @MOVE}
+data: {query: 'rate(@STAY_bytes_total{container="@STAY",namespace="@MOVE"})'}`)
+		Expect(moved(agent+dashboard, from("sea"))).To(BeEmpty())
+	})
+
 	It("warns of a certificate for the old name", func() {
 		public, private, err := ed25519.GenerateKey(rand.Reader)
 		Expect(err).NotTo(HaveOccurred())
