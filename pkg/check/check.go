@@ -64,7 +64,8 @@ func rendered(a *addon.Addon) []Finding {
 			"Correct the source, or list the namespaces that work under namespace.allowed."})
 	}
 	r := result{addon: a, namespace: in.Namespace, objects: out.Objects, report: report}
-	return slices.Concat(findings, r.relocations(), r.strays(), r.skipped(), r.sizes(), r.claims(), r.conversions(), r.unusedRules())
+	return slices.Concat(findings, r.relocations(), r.strays(), r.skippedHooks(), r.unorderedHooks(), r.unfollowedRefs(),
+		r.sizes(), r.claims(), r.conversions(), r.unusedRules())
 }
 
 // result is one render of the addon.

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -10,16 +9,8 @@ import (
 	"github.com/berth-addon/berth/pkg/render"
 )
 
-func (r result) skipped() []Finding {
+func (r result) unfollowedRefs() []Finding {
 	var findings []Finding
-	for _, hook := range r.report.SkippedHooks {
-		finding := Finding{Warning, r.name(hook.Object), fmt.Sprintf("It is a %s hook, which Berth never runs.", hook.Events),
-			"Do its work yourself when it is due. List what the agent leaves in its namespace under cleanup.leftovers."}
-		if strings.HasPrefix(hook.Events, "test") && !strings.Contains(hook.Events, ",") {
-			finding.Severity, finding.Fix = Info, "Nothing is needed."
-		}
-		findings = append(findings, finding)
-	}
 	for _, ref := range r.report.UnfollowedRefs {
 		findings = append(findings, Finding{Info, "values.schema.json",
 			fmt.Sprintf("It refers to %s, which is not fetched, so those values are not checked.", ref),

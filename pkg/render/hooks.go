@@ -19,11 +19,18 @@ var (
 	podKind = schema.GroupKind{Kind: "Pod"}
 )
 
-// SkippedHook is a hook that runs on neither install nor upgrade.
-type SkippedHook struct {
+// Hook is a Helm hook, as the source wrote it.
+type Hook struct {
 	Object manifest.ID
 	// Events is the hook's annotation, such as "pre-delete".
 	Events string
+	// Weight is empty when the hook has none.
+	Weight string
+}
+
+func describeHook(obj *unstructured.Unstructured) Hook {
+	weight := textAt(mapAt(obj.Object, "metadata", "annotations"), hookAnnotation+"-weight")
+	return Hook{Object: manifest.IDOf(obj), Events: hookOf(obj).events, Weight: weight}
 }
 
 // hook says when Helm would create an object. It is zero for an ordinary one.
@@ -47,22 +54,27 @@ func hookOf(obj *unstructured.Unstructured) hook {
 	return h
 }
 
-func skipHooks(objs []*unstructured.Unstructured) (kept []*unstructured.Unstructured, skipped []SkippedHook) {
+func skipHooks(objs []*unstructured.Unstructured) (kept []*unstructured.Unstructured, skipped []Hook) {
 	kept = slices.DeleteFunc(objs, func(obj *unstructured.Unstructured) bool {
 		h := hookOf(obj)
 		skip := h.events != "" && !h.install && !h.upgrade
 		if skip {
-			skipped = append(skipped, SkippedHook{Object: manifest.IDOf(obj), Events: h.events})
+			skipped = append(skipped, describeHook(obj))
 		}
 		return skip
 	})
 	return kept, skipped
 }
 
+// runsOnce reports whether the object is a hook that Helm would wait for.
+func runsOnce(obj *unstructured.Unstructured) bool {
+	kind := obj.GroupVersionKind().GroupKind()
+	return hookOf(obj).events != "" && (kind == jobKind || kind == podKind)
+}
+
 // markHook makes a hook Job or Pod run once, and any other hook an ordinary object.
 func markHook(obj *addon.Object) {
-	kind := obj.GroupVersionKind().GroupKind()
-	if kind == jobKind {
+	if obj.GroupVersionKind().GroupKind() == jobKind {
 		// The work agent would recreate the Job each time its TTL removed it.
 		unstructured.RemoveNestedField(obj.Object, "spec", "ttlSecondsAfterFinished")
 	}
@@ -70,7 +82,7 @@ func markHook(obj *addon.Object) {
 	if h.events == "" {
 		return
 	}
-	obj.Once = kind == jobKind || kind == podKind
+	obj.Once = runsOnce(obj.Unstructured)
 	obj.UpgradeOnly = obj.Once && !h.install
 	if !obj.Once {
 		removeHookAnnotations(obj.Unstructured)

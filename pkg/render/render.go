@@ -124,6 +124,9 @@ func (r *run) adapt(objs []*unstructured.Unstructured) ([]*unstructured.Unstruct
 func (r *run) finish(objs []*unstructured.Unstructured) (err error) {
 	treated := make([]addon.Object, len(objs))
 	for i, obj := range objs {
+		if runsOnce(obj) {
+			r.report.UnorderedHooks = append(r.report.UnorderedHooks, describeHook(obj))
+		}
 		treated[i] = treat(r.in.Definition.Objects, obj)
 		forced, err := fit(treated[i], r.in.Definition.DropCRDDescriptions)
 		if err != nil {

@@ -15,8 +15,11 @@ type Report struct {
 	// Relocated are the objects in which references to WrittenFor were changed.
 	Relocated []manifest.ID
 	// Doubts are the mentions of WrittenFor that were left as they are.
-	Doubts       []relocate.Warning
-	SkippedHooks []SkippedHook
+	Doubts []relocate.Warning
+	// SkippedHooks run on neither install nor upgrade.
+	SkippedHooks []Hook
+	// UnorderedHooks are the Jobs and Pods that Helm would run in turn, and that go out with the other objects.
+	UnorderedHooks []Hook
 	// UnfollowedRefs are the other documents that a values schema refers to.
 	UnfollowedRefs []string
 	// Trimmed are the CRDs that fit only without their descriptions.
