@@ -101,11 +101,7 @@ func configure(spec addonv1.AddOnDeploymentConfigSpec) (map[string]any, error) {
 	config := subscriptionConfig{
 		NodeSelector: placement.NodeSelector,
 		Tolerations:  placement.Tolerations,
-		Env: slices.DeleteFunc([]corev1.EnvVar{
-			{Name: "HTTP_PROXY", Value: spec.ProxyConfig.HTTPProxy},
-			{Name: "HTTPS_PROXY", Value: spec.ProxyConfig.HTTPSProxy},
-			{Name: "NO_PROXY", Value: spec.ProxyConfig.NoProxy},
-		}, func(env corev1.EnvVar) bool { return env.Value == "" }),
+		Env:          render.ProxyEnv(spec.ProxyConfig),
 	}
 	if resources, found := operatorResources(spec.ResourceRequirements...); found {
 		config.Resources = &resources

@@ -48,12 +48,12 @@ var _ = Describe("OLM mode", func() {
 				NodeSelector: map[string]string{"tier": "1"},
 				Tolerations:  []corev1.Toleration{{Key: "infra", Operator: corev1.TolerationOpExists}},
 			}
-			t.Config.ProxyConfig = addonv1.ProxyConfig{HTTPSProxy: "http://proxy.test:3128", NoProxy: ".svc"}
+			t.Config.ProxyConfig = addonv1.ProxyConfig{HTTPSProxy: "http://u:a$$@proxy.test:3128", NoProxy: ".svc"}
 		})
 		Expect(json.Marshal(spec["config"])).To(MatchJSON(`{
 			"nodeSelector": {"tier": "1"}, "tolerations": [{"key": "infra", "operator": "Exists"}],
 			"resources": {"limits": {"memory": "3Gi"}},
-			"env": [{"name": "HTTPS_PROXY", "value": "http://proxy.test:3128"}, {"name": "NO_PROXY", "value": ".svc"}]}`))
+			"env": [{"name": "HTTPS_PROXY", "value": "http://u:a$$$$@proxy.test:3128"}, {"name": "NO_PROXY", "value": ".svc"}]}`))
 	})
 
 	It("refuses node placement that the cluster would", func() {
