@@ -119,5 +119,7 @@ var _ = DescribeTable("The manager's chart refuses",
 	Entry("a second volsync", "addons: {volsync: {definition: {source: {chart: /x}}}}", "volsync.enabled=false"),
 	Entry("a definition with another name", "addons: {a: {definition: {name: b, source: {chart: /x}}}}", "is named b"),
 	Entry("a definition without a source", "addons: {a: {definition: {displayName: A}}}", "needs a source"),
+	Entry("a chart beside the definition's file", "addons: {a: {definition: {source: {chart: ./chart}}}}", `"./chart", which the manager's Pod cannot reach`),
+	Entry("manifests beside it", "addons: {a: {definition: {source: {manifests: deploy}}}}", "cannot reach"),
 	Entry("a definition that is not YAML", "addons: {a: {definition: 'a: ['}}", "not a YAML mapping"),
 )

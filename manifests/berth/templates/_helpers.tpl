@@ -38,6 +38,11 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
     {{- fail (printf "addons.%s.definition is named %v: rename one to match the other" $name $definition.name) }}
   {{- end }}
   {{- if not $definition.source }}{{ fail (printf "addons.%s.definition needs a source" $name) }}{{ end }}
+  {{- /* The manager would exit at its start, and so serve no addon at all. */}}
+  {{- $path := $definition.source.chart | default $definition.source.manifests | default "" | toString }}
+  {{- if not (or $definition.source.repository (hasPrefix "oci://" $path) (hasPrefix "/" $path)) }}
+    {{- fail (printf "addons.%s.definition has the source %q, which the manager's Pod cannot reach: use a Helm repository, an oci:// reference, or an absolute path in one of extraVolumes" $name $path) }}
+  {{- end }}
   {{- if and (eq $name "volsync") $.Values.volsync.enabled }}
     {{- fail "addons.volsync has the built-in addon's name: rename it or set volsync.enabled=false" }}
   {{- end }}
