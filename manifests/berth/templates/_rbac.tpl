@@ -85,6 +85,10 @@ subjects: {{- toYaml . | nindent 2 }}
 - apiGroups: [cluster.open-cluster-management.io]
   resources: [managedclusters]
   verbs: [get, list, watch]
+# Without them, `berth plan` cannot tell which clusters a Placement selects.
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [placementdecisions]
+  verbs: [list]
 {{- end }}
 
 {{- define "berth.rules.viewer-local" }}
