@@ -25,7 +25,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: An addon is degraded.
-            description: "{{ $addon }} is degraded on {{ $value }} clusters ({{ "{{ $labels.reason }}" }}). Run berth status --problems."
+            description: "{{ $addon }} is degraded on {{ $value }} clusters ({{ "{{ $labels.reason }}" }}). Run berth status --problems --addon {{ $addon }}."
         - alert: BerthTransitionStuck
           expr: max by (addon) (berth_oldest_transition_seconds{ {{- $ours -}} }) > 3600
           for: 5m
@@ -45,5 +45,5 @@ spec:
           labels: {severity: info}
           annotations:
             summary: An addon's chart failed to render.
-            description: "{{ $addon }} keeps its last good agent. Run berth status --problems."
+            description: "{{ $addon }} keeps its last good agent. Run berth status --problems --addon {{ $addon }}."
 {{- end }}
