@@ -121,9 +121,10 @@ var _ = Describe("kubectl's habits", func() {
 	})
 
 	It("aligns a table, whether or not it has colours", func() {
-		report := statusReport{addons: []string{"volsync"}, Summary: map[plan.State]int{plan.Available: 1, plan.Degraded: 1}, Items: []fleet.Row{
-			{Cluster: "a", State: plan.Available, Namespace: "blue", ChosenBy: "default"}, {Cluster: "b", State: plan.Degraded, Problem: "Broken."},
-		}}
+		report := reportOf([]fleet.Row{
+			{Cluster: "a", Addon: "volsync", State: plan.Available, Namespace: "blue", ChosenBy: "default"},
+			{Cluster: "b", Addon: "volsync", State: plan.Degraded, Problem: "Broken."},
+		})
 		shown := func(colours bool) string {
 			var out bytes.Buffer
 			Expect((&statusView{flags: &statusFlags{}, table: table{screen: &screen{out: &out, colours: colours}}}).print(report)).To(Succeed())
@@ -138,6 +139,12 @@ b        Degraded   -          -          -          Broken.
 `))
 		Expect(shown(true)).To(ContainSubstring("b        \x1b[31mDegraded\x1b[0m   -"))
 	})
+})
+
+var _ = It("A status's headline names the addons that have a row", func() {
+	rows := []fleet.Row{{Cluster: "a", Addon: "tide", State: plan.Available}, {Cluster: "b", Addon: "greeter", State: plan.Removing}}
+
+	Expect(reportOf(rows).headline()).To(Equal("greeter, tide on 2 clusters: 1 Available, 1 Removing"))
 })
 
 var _ = DescribeTable("--watch prints", func(before, after plan.State, problems bool, want ...plan.State) {

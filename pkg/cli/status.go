@@ -134,18 +134,24 @@ func (f *statusFlags) read(ctx context.Context, client *hub.Client, query hub.Qu
 	if err != nil {
 		return statusReport{}, err
 	}
-	report := statusReport{Summary: map[plan.State]int{}, Items: survey.Status(addons, f.selector.selector)}
+	report := reportOf(survey.Status(addons, f.selector.selector))
 	for _, name := range addons {
-		if survey.Knows(name) {
-			report.addons = append(report.addons, name)
-		} else if !query.Discover {
+		if !query.Discover && !survey.Knows(name) {
 			return report, unknownAddonError(name)
 		}
 	}
-	for _, row := range report.Items {
-		report.Summary[row.State]++
-	}
 	return report, nil
+}
+
+func reportOf(rows []fleet.Row) statusReport {
+	report := statusReport{Summary: map[plan.State]int{}, Items: rows}
+	for _, row := range rows {
+		report.Summary[row.State]++
+		report.addons = append(report.addons, row.Addon)
+	}
+	slices.Sort(report.addons)
+	report.addons = slices.Compact(report.addons)
+	return report
 }
 
 // headline reads "volsync on 3 clusters: 2 Available, 1 Degraded".
