@@ -24,8 +24,11 @@ const (
 	maxProblems       = 20
 )
 
+// InvalidError has one line for each problem of a definition.
+type InvalidError struct{ error }
+
 // Parse reads and validates a definition, in YAML or JSON. It fills in no defaults.
-// Its error has one line for each problem, and the caller adds the file.
+// The caller adds the file to its error.
 func Parse(data []byte) (Definition, error) {
 	doc, err := onlyDocument(data)
 	if err != nil {
@@ -127,5 +130,5 @@ func (p problems) errorIn(doc manifest.Document) error {
 	for i, found := range p {
 		errs[i] = fmt.Errorf("line %d: %s %s", found.line, found.where, found.message)
 	}
-	return errors.Join(errs...)
+	return InvalidError{errors.Join(errs...)}
 }

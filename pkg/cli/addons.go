@@ -63,7 +63,8 @@ func (f *addonFlags) load(ctx context.Context, name string) (*addon.Addon, error
 		return volsync.New(official)
 	}
 	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("unknown addon %q; name %s, or the path of an addon definition, a chart or a manifest folder", name, volsync.Name)
+		return nil, fmt.Errorf("unknown addon %q: there is no such file or folder, and only %s is built in; give the path of its definition, chart or manifest folder",
+			name, volsync.Name)
 	}
 	return source.Load(ctx, name)
 }

@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/berth-addon/berth/pkg/addon"
 )
 
 // The exit statuses besides 0.
@@ -71,8 +73,18 @@ func run(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.
 		newScreen(stderr).linef("%s: %v (see '%s --help')", root.DisplayName(), err, cmd.CommandPath())
 		return exitUsage
 	}
-	newScreen(stderr).linef("%s: %v", root.DisplayName(), err)
+	for _, line := range linesOf(err) {
+		newScreen(stderr).linef("%s: %s", root.DisplayName(), line)
+	}
 	return exitFailure
+}
+
+// linesOf keeps a definition's problems apart. Any other error is one line, whatever it quotes.
+func linesOf(err error) []string {
+	if errors.As(err, &addon.InvalidError{}) {
+		return strings.Split(err.Error(), "\n")
+	}
+	return []string{err.Error()}
 }
 
 func newRoot(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {

@@ -52,6 +52,13 @@ var _ = DescribeTable("A mistake gets one line", func(line string, status int, w
 	Entry(nil, "plan --context nowhere", 1, "nowhere"),
 )
 
+var _ = It("Each problem of a definition gets a line", func() {
+	r := berth("", "check", saved("addon.yaml", "sorce: {}\nnmae: a\n"))
+
+	Expect(r.Status).To(Equal(1))
+	Expect(r.Stderr).To(MatchRegexp(`^berth: .*addon.yaml: line 1: sorce .* source\nberth: line 2: nmae .*\n$`))
+})
+
 var _ = Describe("A hub that cannot be used", func() {
 	It("is named when nothing listens", func() {
 		server := httptest.NewServer(nil)
