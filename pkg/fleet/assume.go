@@ -24,7 +24,9 @@ const assumedCluster = "cluster1"
 type Case struct {
 	plan.Snapshot
 	// Layer is where its config is named.
-	Layer    Layer
+	Layer Layer
+	// absent is true when the hub has no MCA that a command could change.
+	absent   bool
 	Warnings []string
 }
 
@@ -41,7 +43,7 @@ func (h Hub) Live(a *addon.Addon, cluster string) Case {
 	settled, assignment := h.Settled(a, cluster)
 	c := Case{Snapshot: settled, Layer: assignment.Layer, Warnings: assignment.Doubts}
 	now := h.Snapshot(a, cluster)
-	if !now.Installed() {
+	if c.absent = !now.Installed(); c.absent {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%s is not installed on %s. This is for a new install.", a.Name, cluster))
 		return c
 	}

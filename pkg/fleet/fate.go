@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -9,6 +10,25 @@ import (
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
+
+// Fate is what becomes of a namespace that an agent leaves.
+type Fate struct {
+	Namespace string `json:"namespace"`
+	// KeptFor is empty when the namespace is swept: deleted if nothing foreign is in it.
+	KeptFor guard.Reason `json:"keptFor,omitempty"`
+	// Unprotected is true when another manager's work still owns it, and would delete it whatever it holds.
+	Unprotected bool `json:"unprotected,omitempty"`
+}
+
+func (f Fate) String() string {
+	switch {
+	case f.Unprotected:
+		return f.Namespace + " is DELETED with all that is in it (the previous manager's work owns it; let Berth take over first)"
+	case f.KeptFor == "":
+		return f.Namespace + " is deleted if empty"
+	}
+	return fmt.Sprintf("%s is kept (%s)", f.Namespace, f.KeptFor.Explain())
+}
 
 // fates asks the planner about each namespace that the addon has and the intent leaves.
 func fates(planner *plan.Planner, s plan.Snapshot, intent *plan.Intent) []Fate {

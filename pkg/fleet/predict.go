@@ -30,6 +30,11 @@ func (f Forecast) Refusals() int {
 	return n
 }
 
+// NewPlanner returns a planner for previews. It takes the manager to have an image for the cleanup Job.
+func NewPlanner() *plan.Planner {
+	return &plan.Planner{SweepImage: "berth"}
+}
+
 type predictor struct {
 	Change
 	planner *plan.Planner
