@@ -2,7 +2,6 @@ package addon
 
 import (
 	"cmp"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,11 +12,6 @@ import (
 
 	"github.com/berth-addon/berth/pkg/manifest"
 )
-
-// Schema is the JSON Schema of a definition file, for editors and other tools.
-//
-//go:embed definition.schema.json
-var Schema string
 
 const (
 	maxDefinitionSize = 1 << 20

@@ -15,9 +15,7 @@ import (
 )
 
 var compiledSchema = sync.OnceValue(func() *jsonschema.Schema {
-	compiler := jsonschema.NewCompiler()
-	Expect(compiler.AddResource("definition.schema.json", must(jsonschema.UnmarshalJSON(strings.NewReader(addon.Schema))))).To(Succeed())
-	return compiler.MustCompile("definition.schema.json")
+	return jsonschema.NewCompiler().MustCompile("definition.schema.json")
 })
 
 func validateBySchema(text string) error {

@@ -12,44 +12,43 @@ import (
 	"github.com/berth-addon/berth/pkg/plan"
 )
 
-// Layer is a place that can name a cluster's config. Each replaces those before it whole.
-type Layer int
+// layer is a place that can name a cluster's config. Each replaces those before it whole.
+type layer int
 
-// The layers.
 const (
-	DefaultLayer Layer = iota
-	PlacementLayer
-	OwnLayer
+	defaultLayer layer = iota
+	placementLayer
+	ownLayer
 	layers
 )
 
-// Assignment is the configuration that OCM gives a cluster once every rollout has finished.
-type Assignment struct {
-	// Layer is the one that counts.
-	Layer Layer
-	// Doubts name the placements that may or may not select the cluster.
-	Doubts []string
+// assignment is the configuration that OCM gives a cluster once every rollout has finished.
+type assignment struct {
+	// layer is the one that counts.
+	layer layer
+	// doubts name the placements that may or may not select the cluster.
+	doubts []string
 
-	configs [layers][]addonv1.AddOnConfig
+	byLayer [layers][]addonv1.AddOnConfig
 }
 
-// Configs returns those of the layer that counts.
-func (a Assignment) Configs() []addonv1.AddOnConfig {
-	return a.configs[a.Layer]
+// configs returns those of the layer that counts.
+func (a assignment) configs() []addonv1.AddOnConfig {
+	return a.byLayer[a.layer]
 }
 
-// Settled returns the snapshot as it will be when OCM has assigned the configuration. A cluster
+// settled returns the snapshot as it will be when OCM has assigned the configuration. A cluster
 // without the addon gets a new, empty MCA.
-func (h Hub) Settled(a *addon.Addon, cluster string) (plan.Snapshot, Assignment) {
+func (h Hub) settled(a *addon.Addon, cluster string) (plan.Snapshot, assignment) {
 	s := h.Snapshot(a, cluster)
 	if s.Installed() {
 		s.MCA = s.MCA.DeepCopy()
 	} else {
 		s.MCA = newMCA(a.Name, cluster)
 	}
-	assignment := h.assign(s.CMA, s.MCA)
+	assigned := h.assign(s.CMA, s.MCA)
 	s.MCA.Status.ConfigReferences = nil
-	for _, config := range assignment.Configs() {
+	for _, config := range assigned.configs() {
 		s.MCA.Status.ConfigReferences = append(s.MCA.Status.ConfigReferences, addonv1.ConfigReference{
 			ConfigGroupResource: config.ConfigGroupResource,
 			DesiredConfig:       &addonv1.ConfigSpecHash{ConfigReferent: config.ConfigReferent, SpecHash: h.Configs[config.ConfigReferent].Hash},
@@ -59,30 +58,30 @@ func (h Hub) Settled(a *addon.Addon, cluster string) (plan.Snapshot, Assignment)
 	s.MCA.Status.Conditions = append(s.MCA.Status.Conditions,
 		metav1.Condition{Type: addonv1.ManagedClusterAddOnConditionConfigured, Status: metav1.ConditionTrue})
 	s.Configs = h.configsOf(s.MCA)
-	return s, assignment
+	return s, assigned
 }
 
 func newMCA(addonName, cluster string) *addonv1.ManagedClusterAddOn {
 	return &addonv1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: addonName}}
 }
 
-func (h Hub) assign(cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClusterAddOn) Assignment {
-	var a Assignment
+func (h Hub) assign(cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClusterAddOn) assignment {
+	var a assignment
 	if cma != nil {
-		a.configs[DefaultLayer] = plan.DefaultConfigs(cma)
+		a.byLayer[defaultLayer] = plan.DefaultConfigs(cma)
 		h.place(&a, cma, mca)
 	}
-	if a.configs[OwnLayer] = mca.Spec.Configs; len(mca.Spec.Configs) > 0 {
-		a.Layer, a.Doubts = OwnLayer, nil
-	} else if len(a.configs[PlacementLayer]) > 0 {
-		a.Layer = PlacementLayer
+	if a.byLayer[ownLayer] = mca.Spec.Configs; len(mca.Spec.Configs) > 0 {
+		a.layer, a.doubts = ownLayer, nil
+	} else if len(a.byLayer[placementLayer]) > 0 {
+		a.layer = placementLayer
 	}
 	return a
 }
 
 // place finds the last placement that selects the cluster. Where a placement's decisions are not
 // known, the configs that OCM last gave the MCA may still show that it does.
-func (h Hub) place(a *Assignment, cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClusterAddOn) {
+func (h Hub) place(a *assignment, cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClusterAddOn) {
 	var given []addonv1.AddOnConfig
 	if len(mca.Spec.Configs) == 0 {
 		given = lastAssigned(mca)
@@ -91,10 +90,10 @@ func (h Hub) place(a *Assignment, cma *addonv1.ClusterManagementAddOn, mca *addo
 		clusters, known := h.Placed[placement.PlacementRef]
 		switch {
 		case slices.Contains(clusters, mca.Namespace), !known && len(given) > 0 && slices.Equal(given, placement.Configs):
-			a.configs[PlacementLayer] = placement.Configs
+			a.byLayer[placementLayer] = placement.Configs
 			return
 		case !known && len(placement.Configs) > 0:
-			a.Doubts = append(a.Doubts, fmt.Sprintf(
+			a.doubts = append(a.doubts, fmt.Sprintf(
 				"Placement %s/%s has configs, but no PlacementDecision shows which clusters it selects, so they are not applied.", placement.Namespace, placement.Name))
 		}
 	}

@@ -23,8 +23,8 @@ const assumedCluster = "cluster1"
 // Case is one addon on one cluster, ready for the planner.
 type Case struct {
 	plan.Snapshot
-	// Layer is where its config is named.
-	Layer Layer
+	// layer is where its config is named.
+	layer layer
 	// absent is true when the hub has no MCA that a command could change.
 	absent   bool
 	Warnings []string
@@ -32,7 +32,7 @@ type Case struct {
 
 // Candidates lists the clusters that a hub read from files can answer for.
 func (h Hub) Candidates(addonName string) []string {
-	if clusters := slices.DeleteFunc(h.Installations(addonName), func(name string) bool { return name == "" }); len(clusters) > 0 {
+	if clusters := slices.DeleteFunc(h.installations(addonName), func(name string) bool { return name == "" }); len(clusters) > 0 {
 		return clusters
 	}
 	return slices.Sorted(maps.Keys(h.Clusters))
@@ -40,8 +40,8 @@ func (h Hub) Candidates(addonName string) []string {
 
 // Live returns the case as the controller sees it, or will once OCM has had its turn.
 func (h Hub) Live(a *addon.Addon, cluster string) Case {
-	settled, assignment := h.Settled(a, cluster)
-	c := Case{Snapshot: settled, Layer: assignment.Layer, Warnings: assignment.Doubts}
+	settled, assigned := h.settled(a, cluster)
+	c := Case{Snapshot: settled, layer: assigned.layer, Warnings: assigned.doubts}
 	now := h.Snapshot(a, cluster)
 	if c.absent = !now.Installed(); c.absent {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%s is not installed on %s. This is for a new install.", a.Name, cluster))
@@ -79,8 +79,8 @@ func (h Hub) Assume(a *addon.Addon, cluster string) (Case, error) {
 			return Case{}, err
 		}
 	}
-	s, assignment := h.Settled(a, cluster)
-	return Case{Snapshot: s, Layer: assignment.Layer, Warnings: slices.Concat(warnings, assignment.Doubts, h.unused(s, named))}, nil
+	s, assigned := h.settled(a, cluster)
+	return Case{Snapshot: s, layer: assigned.layer, Warnings: slices.Concat(warnings, assigned.doubts, h.unused(s, named))}, nil
 }
 
 // assumeCMA takes the configs that OCM gave a stored MCA, and that it does not name, to be the defaults.

@@ -29,7 +29,7 @@ type Change struct {
 
 // clusters lists those that have the addon or will get it.
 func (c Change) clusters() []string {
-	all := slices.AppendSeq(c.After.Installations(c.Addon.Name), maps.Keys(c.After.Clusters))
+	all := slices.AppendSeq(c.After.installations(c.Addon.Name), maps.Keys(c.After.Clusters))
 	slices.Sort(all)
 	return slices.DeleteFunc(slices.Compact(all), func(cluster string) bool {
 		has := c.After.mca(c.Addon.Name, cluster) != nil || !c.Uninstall && c.installer(cluster) != ""
@@ -72,15 +72,15 @@ func (c Change) edited(config addonv1.AddOnConfig) bool {
 }
 
 // shield says why an edit to a config that would otherwise count does not reach a cluster.
-func (c Change) shield(before, after Assignment) string {
-	if slices.ContainsFunc(after.Configs(), c.edited) {
+func (c Change) shield(before, after assignment) string {
+	if slices.ContainsFunc(after.configs(), c.edited) {
 		return ""
 	}
-	for layer := range after.Layer {
-		if slices.Equal(before.configs[layer], after.configs[layer]) && !slices.ContainsFunc(after.configs[layer], c.edited) {
+	for lower := range after.layer {
+		if slices.Equal(before.byLayer[lower], after.byLayer[lower]) && !slices.ContainsFunc(after.byLayer[lower], c.edited) {
 			continue
 		}
-		if after.Layer == OwnLayer {
+		if after.layer == ownLayer {
 			return "their own config replaces this one"
 		}
 		return "their placement's config replaces this one"

@@ -94,8 +94,8 @@ func (h Hub) configsOf(mca *addonv1.ManagedClusterAddOn) map[addonv1.ConfigRefer
 	return configs
 }
 
-// Installations lists the clusters that have the addon's MCA or any of its works.
-func (h Hub) Installations(addonName string) []string {
+// installations lists the clusters that have the addon's MCA or any of its works.
+func (h Hub) installations(addonName string) []string {
 	var clusters []string
 	for key := range h.MCAs {
 		if key.Name == addonName {
@@ -113,7 +113,7 @@ func (h Hub) Installations(addonName string) []string {
 
 // Knows reports whether the hub has any trace of the addon.
 func (h Hub) Knows(addonName string) bool {
-	return h.CMAs[addonName] != nil || len(h.Installations(addonName)) > 0
+	return h.CMAs[addonName] != nil || len(h.installations(addonName)) > 0
 }
 
 func (h Hub) worksOf(addonName, cluster string) []Work {

@@ -57,7 +57,7 @@ func (c Case) newConfig(mca string) Lever {
 func (c Case) configLevers(choice plan.Choice) []Lever {
 	config := fmt.Sprintf("addondeploymentconfig %s -n %s", choice.Config.Name, choice.Config.Namespace)
 	reach := ""
-	if c.Layer != OwnLayer || choice.Config.Namespace != c.Cluster {
+	if c.layer != ownLayer || choice.Config.Namespace != c.Cluster {
 		reach = ", for every cluster that uses this config"
 	}
 	set := func(namespace string) string {

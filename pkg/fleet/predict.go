@@ -79,20 +79,20 @@ func (p *predictor) predict(cluster string, borrow bool) prediction {
 			return prediction{cluster: cluster, Outcome: p.uninstall(s)}
 		}
 	}
-	s, assignment := p.After.Settled(p.Addon, cluster)
-	result := prediction{cluster: cluster, warnings: assignment.Doubts}
+	s, assigned := p.After.settled(p.Addon, cluster)
+	result := prediction{cluster: cluster, warnings: assigned.doubts}
 	next, t := p.plan(s, borrow)
 	if t != nil {
 		result.Outcome = Outcome{Action: Refused, Problem: t.Message}
 		return result
 	}
 	result.Outcome, result.generates = p.outcome(s, next), next.Intent.To.Generates()
-	if configs := assignment.Configs(); p.Diff && len(configs) > 0 {
+	if configs := assigned.configs(); p.Diff && len(configs) > 0 {
 		result.configHash = s.Configs[configs[len(configs)-1].ConfigReferent].Hash
 	}
-	before, earlier := p.Before.Settled(p.Addon, cluster)
+	before, earlier := p.Before.settled(p.Addon, cluster)
 	if result.Action == Unchanged {
-		result.Shield = p.shield(earlier, assignment)
+		result.Shield = p.shield(earlier, assigned)
 	}
 	if result.Action == Move {
 		result.warnings = append(result.warnings, bypass(before, next.Intent.Choice)...)

@@ -123,7 +123,7 @@ var _ = It("generates secrets once for a whole fleet's first install", func() {
 	revisions := map[bool][]string{}
 	for _, cluster := range []string{"a", "b"} {
 		w.enable(cluster)
-		s, _ := w.Settled(w.addon, cluster)
+		s, _ := w.settled(w.addon, cluster)
 		for _, borrow := range []bool{true, false} {
 			next, t := p.plan(s, borrow)
 			Expect(t).NotTo(HaveOccurred())

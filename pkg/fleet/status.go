@@ -44,7 +44,7 @@ func (h Hub) Status(addons []string, selector labels.Selector) []Row {
 	rows := []Row{}
 	for _, name := range addons {
 		a := &addon.Addon{Definition: addon.Definition{Name: name}}
-		for _, cluster := range h.Installations(name) {
+		for _, cluster := range h.installations(name) {
 			if h.selects(selector, cluster) {
 				rows = append(rows, rowOf(h.Snapshot(a, cluster), h.worksOf(name, cluster)))
 			}

@@ -127,7 +127,7 @@ func (w *world) enable(cluster string, configs ...addonv1.AddOnConfig) {
 // install makes the planner's first writes. created says whether the namespace turns out to be Berth's.
 func (w *world) install(cluster string, created bool, configs ...addonv1.AddOnConfig) {
 	w.enable(cluster, configs...)
-	s, _ := w.Settled(w.addon, cluster)
+	s, _ := w.settled(w.addon, cluster)
 	next := w.planner.Plan(s, now)
 	for _, step := range next.Steps {
 		if step.Work.Labels[work.RoleLabel] != string(work.Namespace) {

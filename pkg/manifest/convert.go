@@ -26,12 +26,12 @@ type converter struct {
 }
 
 func (c *converter) convert(node *yaml.Node, depth int, aliased bool) (any, error) {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return nil, fmt.Errorf("line %d: %w", node.Line, errTooDeep)
 	}
 	if aliased {
-		if c.expanded += nodeCost + len(node.Value); c.expanded > MaxAliasExpansion {
-			return nil, fmt.Errorf("line %d: its aliases expand past the limit of %d MiB", node.Line, MaxAliasExpansion>>20)
+		if c.expanded += nodeCost + len(node.Value); c.expanded > maxAliasExpansion {
+			return nil, fmt.Errorf("line %d: its aliases expand past the limit of %d MiB", node.Line, maxAliasExpansion>>20)
 		}
 	}
 	switch node.Kind {

@@ -13,7 +13,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-var errTooDeep = fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth)
+var errTooDeep = fmt.Errorf("it nests deeper than the limit of %d levels", maxDepth)
 
 // Document is one document of a YAML or JSON stream.
 type Document struct {
@@ -101,7 +101,7 @@ func jsonDocuments(text []byte) ([]Document, error) {
 		if err := utiljson.Unmarshal(raw, &doc.Value); err != nil {
 			return nil, doc.errorAt(nil, err)
 		}
-		if deeperThan(doc.Value, MaxDepth) {
+		if deeperThan(doc.Value, maxDepth) {
 			return nil, doc.errorAt(nil, errTooDeep)
 		}
 		if doc.Value != nil {

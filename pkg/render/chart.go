@@ -32,7 +32,7 @@ func newRelease(in Input, settings []setting) (release, error) {
 	if err != nil {
 		return release{}, err
 	}
-	if err := installable(c, caps); err != nil {
+	if err := checkKubeVersion(c, caps); err != nil {
 		return release{}, err
 	}
 	values, err := overrides(in)
@@ -55,17 +55,11 @@ func newRelease(in Input, settings []setting) (release, error) {
 	return release{chart: c, scope: scope}, nil
 }
 
-func installable(c *chart.Chart, caps *common.Capabilities) error {
+func checkKubeVersion(c *chart.Chart, caps *common.Capabilities) error {
 	needs, has := c.Metadata.KubeVersion, caps.KubeVersion.String()
 	if needs != "" && !chartutil.IsCompatibleRange(needs, has) {
 		return fmt.Errorf("chart %s needs Kubernetes %s and the cluster runs %s: upgrade the cluster or use another version of the chart",
 			c.Name(), needs, has)
-	}
-	for _, dependency := range c.Metadata.Dependencies {
-		if !slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == dependency.Name }) {
-			return fmt.Errorf("chart %s depends on %s, which is not in its charts/ folder: run `helm dependency build`",
-				c.Name(), dependency.Name)
-		}
 	}
 	return nil
 }

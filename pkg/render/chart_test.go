@@ -45,7 +45,6 @@ var _ = Describe("A chart", func() {
 		Entry("with the line of a failing template", files{"templates/a.yaml": "\n\n{{ fail `stop` }}"}, "demo/templates/a.yaml:3"),
 		Entry("with the file of broken YAML", files{"templates/a.yaml": "a: [b"}, "demo/templates/a.yaml"),
 		Entry("for an older cluster", files{"Chart.yaml": chartYAML + "kubeVersion: '>=1.35.0'"}, "needs Kubernetes >=1.35.0"),
-		Entry("without a subchart", files{"Chart.yaml": chartYAML + "dependencies: [{name: db, version: 1.0.0}]"}, "helm dependency build"),
 	)
 
 	DescribeTable("sees the managed cluster's APIs",
