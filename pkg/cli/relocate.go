@@ -26,7 +26,7 @@ func newRelocate() *cobra.Command {
   berth relocate --from monitoring --to team-blue -f ./deploy`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cmp.Or(checkName("from", options.From), checkName("to", options.To)); err != nil {
+			if err := checkNames(cmd, "from", "to"); err != nil {
 				return err
 			}
 			if len(files.paths) == 0 {

@@ -30,10 +30,8 @@ func newRender(connection *connection) *cobra.Command {
   berth render --addon ./addon.yaml --cluster cluster1`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Flags().Changed("namespace") {
-				if err := checkName("namespace", namespace); err != nil {
-					return err
-				}
+			if err := checkNames(cmd, "namespace"); err != nil {
+				return err
 			}
 			c, err := s.installation(cmd)
 			if err != nil {

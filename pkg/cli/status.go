@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -16,11 +14,6 @@ import (
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/source"
 	"github.com/berth-addon/berth/pkg/volsync"
-)
-
-var (
-	states       = []plan.State{plan.Available, plan.Progressing, plan.Degraded, plan.Unknown, plan.Removing}
-	stateColours = map[plan.State]colour{plan.Available: green, plan.Degraded: red, plan.Progressing: yellow, plan.Unknown: yellow}
 )
 
 type statusFlags struct {
@@ -54,10 +47,8 @@ func newStatus(connection *connection) *cobra.Command {
   berth status --addon volsync --watch`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Flags().Changed("cluster") {
-				if err := checkName("cluster", f.cluster); err != nil {
-					return err
-				}
+			if err := checkNames(cmd, "cluster"); err != nil {
+				return err
 			}
 			query, err := f.query()
 			if err != nil {
@@ -152,84 +143,4 @@ func reportOf(rows []fleet.Row) statusReport {
 	slices.Sort(report.addons)
 	report.addons = slices.Compact(report.addons)
 	return report
-}
-
-// headline reads "volsync on 3 clusters: 2 Available, 1 Degraded".
-func (r statusReport) headline() string {
-	if len(r.Items) == 0 {
-		return "No installation found."
-	}
-	clusters := slices.CompactFunc(slices.Clone(r.Items), func(a, b fleet.Row) bool { return a.Cluster == b.Cluster })
-	var counts []string
-	for _, state := range states {
-		if n := r.Summary[state]; n > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", n, state))
-		}
-	}
-	return fmt.Sprintf("%s on %s: %s", strings.Join(r.addons, ", "), count(len(clusters), "cluster"), strings.Join(counts, ", "))
-}
-
-// statusView prints reports and rows.
-type statusView struct {
-	flags *statusFlags
-	table table
-	// headed is true once the table has its header, and addonColumn if that names the addon.
-	headed, addonColumn bool
-}
-
-func (v *statusView) shown(rows []fleet.Row) []fleet.Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(row fleet.Row) bool { return v.flags.problems && !row.NeedsAttention() })
-}
-
-func (v *statusView) print(report statusReport) error {
-	if v.flags.output.structured() {
-		report.Items = v.shown(report.Items)
-		return v.flags.output.encode(v.table.screen.out, report)
-	}
-	v.table.screen.line(span{bold, report.headline()})
-	v.addonColumn = len(report.addons) > 1 || v.flags.output.format == wideFormat || v.flags.watch && len(v.flags.addons) != 1
-	return v.printRows(v.shown(report.Items))
-}
-
-func (v *statusView) printRows(rows []fleet.Row) error {
-	if len(rows) == 0 {
-		return v.table.screen.err
-	}
-	var lines [][]span
-	if !v.headed {
-		v.headed = true
-		v.table.screen.line()
-		if v.flags.watch {
-			// Room for what later rows usually hold keeps the columns from jumping.
-			v.table.fit(v.columns(fleet.Row{
-				State: plan.Progressing, Reason: string(plan.WaitingForRollout), Namespace: "volsync-system", ChosenBy: "previous manager",
-				Activity: []string{"moving to volsync-system"},
-			}))
-		}
-		lines = append(lines, v.columns(fleet.Row{
-			Cluster: "CLUSTER", Addon: "ADDON", State: "STATE", Reason: "REASON", Namespace: "NAMESPACE", ChosenBy: "CHOSEN BY",
-			Config: "CONFIG", Activity: []string{"UNDER WAY"}, Problem: "PROBLEM",
-		}))
-	}
-	for _, row := range rows {
-		lines = append(lines, v.columns(row))
-	}
-	v.table.print(lines)
-	return v.table.screen.err
-}
-
-func (v *statusView) columns(row fleet.Row) []span {
-	line := cells(row.Cluster)
-	if v.addonColumn {
-		line = append(line, span{text: row.Addon})
-	}
-	line = append(line, span{stateColours[row.State], string(row.State)})
-	texts := []string{row.Namespace, row.ChosenBy}
-	if v.flags.output.format == wideFormat {
-		texts = []string{row.Reason, row.Namespace, row.ChosenBy, row.Config}
-	}
-	for _, text := range append(texts, strings.Join(row.Activity, ", "), row.Problem) {
-		line = append(line, span{text: cmp.Or(text, "-")})
-	}
-	return line
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/fleet"
@@ -35,24 +34,11 @@ func (s *subject) addon(cmd *cobra.Command) (*addon.Addon, error) {
 	if len(s.addons.names) != 1 {
 		return nil, usagef("%s is about one addon; give --addon once", cmd.Name())
 	}
-	if cmd.Flags().Changed("cluster") {
-		// An unset shell variable must not widen the command to the fleet.
-		if err := checkName("cluster", s.cluster); err != nil {
-			return nil, err
-		}
-	}
-	if err := checkName("manager-namespace", s.managerNamespace); err != nil {
+	if err := checkNames(cmd, "cluster", "manager-namespace"); err != nil {
 		return nil, err
 	}
 	defer progress(cmd, "Loading the addon")()
 	return s.addons.load(cmd.Context(), s.addons.names[0])
-}
-
-func checkName(flag, name string) error {
-	if len(validation.IsDNS1123Label(name)) > 0 {
-		return usagef("--%s %q is not a valid name; use at most 63 lower-case letters, digits and hyphens", flag, name)
-	}
-	return nil
 }
 
 // installation reads the files, or the hub when there are none and a cluster is named.
