@@ -26,6 +26,7 @@ for platform; do
 		cp "dist/$name/berth.exe" "dist/$name/kubectl-berth.exe"
 	else
 		ln -s berth "dist/$name/kubectl-berth"
+		ln -s berth "dist/$name/kubectl_complete-berth"
 	fi
 	cp LICENSE README.md "dist/$name/"
 	tar -czf "dist/$name.tar.gz" -C dist "$name"

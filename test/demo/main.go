@@ -64,6 +64,7 @@ func run(ctx context.Context, keep bool) error {
 	if keep {
 		fmt.Printf("\nThe lab runs until Ctrl-C. Its logs are in %s.\n  hub:     export KUBECONFIG=%s\n  managed: export KUBECONFIG=%s\n",
 			l.Dir, l.Hub.Kubeconfig, l.Managed.Kubeconfig)
+		fmt.Println("In another terminal, with the hub's, try:\n  bin/berth plan -f manifests/examples/volsync/namespace.yaml\n  bin/berth status --watch")
 		<-ctx.Done()
 	}
 	return nil

@@ -1,4 +1,4 @@
-# Sets everything but the namespace, so VolSync stays in volsync-system.
+# Sets everything but the namespace, so VolSync runs in its default, volsync-system.
 apiVersion: addon.open-cluster-management.io/v1beta1
 kind: AddOnDeploymentConfig
 metadata:
