@@ -37,7 +37,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
   {{- if ne (toString $definition.name) $name }}
     {{- fail (printf "addons.%s.definition is named %v: rename one to match the other" $name $definition.name) }}
   {{- end }}
-  {{- if not $definition.source }}{{ fail (printf "addons.%s.definition needs a source" $name) }}{{ end }}
+  {{- if not (kindIs "map" $definition.source) }}{{ fail (printf "addons.%s.definition needs a source, with a chart or manifests in it" $name) }}{{ end }}
   {{- /* The manager would exit at its start, and so serve no addon at all. */}}
   {{- $path := $definition.source.chart | default $definition.source.manifests | default "" | toString }}
   {{- if not (or $definition.source.repository (hasPrefix "oci://" $path) (hasPrefix "/" $path)) }}
