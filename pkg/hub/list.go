@@ -26,12 +26,14 @@ const (
 	surveyPage = 500
 	// pageTimeout keeps a hub that has stopped answering from hanging the command.
 	pageTimeout = time.Minute
+	// chartSelector selects what the manager's chart has created.
+	chartSelector = "app.kubernetes.io/name=berth"
 )
 
 // Query says how much of a hub to read.
 type Query struct {
 	Addons []string
-	// Discover adds every addon that has works of Berth's.
+	// Discover adds every addon that has works of Berth's, or that the manager's chart has registered.
 	Discover bool
 	// Cluster, unless empty, is the only one to read.
 	Cluster string
@@ -47,13 +49,17 @@ func (c *Client) Survey(ctx context.Context, q Query) (*Survey, []string, error)
 	if err == nil {
 		err = c.surveyOwnWorks(ctx, s, q)
 	}
+	addons := c.addons.AddonV1beta1()
+	if err == nil && q.Discover {
+		// An addon whose first install fails has no works, and must still be seen.
+		err = list(ctx, "ClusterManagementAddOns", addons.ClusterManagementAddOns().List, metav1.ListOptions{LabelSelector: chartSelector}, s.addItem)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	if q.Discover {
 		q.Addons = s.withBerthsAddons(q.Addons)
 	}
-	addons := c.addons.AddonV1beta1()
 	for _, name := range q.Addons {
 		if err := list(ctx, "ClusterManagementAddOns", addons.ClusterManagementAddOns().List, named(name), s.addItem); err != nil {
 			return nil, nil, err
@@ -72,7 +78,7 @@ func (c *Client) Survey(ctx context.Context, q Query) (*Survey, []string, error)
 }
 
 func (s *Survey) withBerthsAddons(names []string) []string {
-	names = slices.Clone(names)
+	names = slices.AppendSeq(slices.Clone(names), maps.Keys(s.CMAs))
 	for _, works := range s.Works {
 		for _, w := range works {
 			names = append(names, w.Addon())
@@ -118,7 +124,8 @@ func (c *Client) SurveyConfiguration(ctx context.Context, s *Survey, a *addon.Ad
 	}
 	err = list(ctx, "ConfigMaps", c.core.ConfigMaps(namespace).List, metav1.ListOptions{LabelSelector: a.ConfigMapSelector}, s.addItem)
 	if apierrors.IsForbidden(err) {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("You may not list ConfigMaps in %s. If any has the label %s, the manager's images differ from those assumed here.",
+		s.Warnings = append(s.Warnings, fmt.Sprintf("You may not list ConfigMaps in %s. If any has the label %s, the manager's images differ from those assumed here. "+
+			"If the manager runs in another namespace, give --manager-namespace.",
 			namespace, a.ConfigMapSelector))
 		return nil
 	}

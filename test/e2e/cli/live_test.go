@@ -61,6 +61,15 @@ var _ = It("explains, renders and watches a live cluster", func() {
 	Eventually(watch.Interrupt()).Should(gexec.Exit(0))
 })
 
+var _ = It("shows an addon of the manager's chart that has no works yet, and nobody else's", func() {
+	charted, foreign := world.Addon("charted"), world.Addon("foreign")
+	harness.Kubectl(world.Hub, "", "label", "clustermanagementaddon", charted.Name, "app.kubernetes.io/name=berth")
+	charted.Install()
+	foreign.Install()
+
+	Eventually(rows).Should(HaveExactElements(HaveField("Addon", charted.Name)))
+})
+
 var _ = DescribeTable("A failure is one line and exit status 1", func(args func() []string, want string) {
 	outcome := world.Command(args()...)
 
