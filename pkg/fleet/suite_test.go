@@ -23,7 +23,12 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
+	"github.com/berth-addon/berth/test/seeded"
 )
+
+func TestMain(m *testing.M) {
+	seeded.Main(m)
+}
 
 func TestFleet(t *testing.T) {
 	RegisterFailHandler(Fail)

@@ -15,7 +15,12 @@ import (
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/render"
+	"github.com/berth-addon/berth/test/seeded"
 )
+
+func TestMain(m *testing.M) {
+	seeded.Main(m)
+}
 
 func TestRender(t *testing.T) {
 	RegisterFailHandler(Fail)

@@ -13,7 +13,12 @@ import (
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/render"
 	"github.com/berth-addon/berth/pkg/volsync"
+	"github.com/berth-addon/berth/test/seeded"
 )
+
+func TestMain(m *testing.M) {
+	seeded.Main(m)
+}
 
 func TestVolSync(t *testing.T) {
 	RegisterFailHandler(Fail)
