@@ -22,6 +22,9 @@ func (i installer) Reconcile(ctx context.Context, cma *management) (reconcile.Re
 	if !managed(cma) || !byPlacements(cma) {
 		return reconcile.Result{}, nil
 	}
+	if exists, err := i.exists(ctx, cma); !exists {
+		return reconcile.Result{}, err
+	}
 	wanted, err := i.selected(ctx, cma)
 	if err != nil {
 		return reconcile.Result{}, err

@@ -42,6 +42,7 @@ const (
 
 type addonManager struct {
 	client    client.Client
+	live      client.Reader
 	fleetSize atomic.Int64
 }
 
@@ -56,7 +57,7 @@ func Start(ctx context.Context, hub standin.Options) (stop func(), err error) {
 		ByObject:         map[client.Object]cache.ByObject{&workv1.ManifestWork{}: {Label: addonWorks, Transform: dropSpec}},
 	}
 	return standin.Start(ctx, hub, caching, func(mgr manager.Manager) error {
-		m := &addonManager{client: mgr.GetClient()}
+		m := &addonManager{client: mgr.GetClient(), live: mgr.GetAPIReader()}
 		return errors.Join(
 			mgr.GetFieldIndexer().IndexField(ctx, &addon{}, byName, func(o client.Object) []string { return []string{o.GetName()} }),
 			m.perFleet(mgr, "install").Complete(reconcile.AsReconciler(m.client, installer{m})),
@@ -126,6 +127,14 @@ func (m *addonManager) fleet(ctx context.Context, name string) ([]addon, error) 
 	err := m.client.List(ctx, &list, client.MatchingFields{byName: name}, client.UnsafeDisableDeepCopy)
 	m.fleetSize.Store(int64(len(list.Items)))
 	return list.Items, err
+}
+
+// exists asks the hub itself, where the real manager trusts its cache. Otherwise the deleted
+// ClusterManagementAddOn of one spec could get the addon of the next deleted.
+func (m *addonManager) exists(ctx context.Context, cma *management) (bool, error) {
+	var live management
+	err := m.live.Get(ctx, client.ObjectKeyFromObject(cma), &live)
+	return err == nil && live.UID == cma.UID, client.IgnoreNotFound(err)
 }
 
 // managed is false for an addon whose own manager claims its life cycle.

@@ -24,9 +24,7 @@ func (t tracker) Reconcile(ctx context.Context, a *addon) (reconcile.Result, err
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
 	if !slices.ContainsFunc(a.OwnerReferences, func(o metav1.OwnerReference) bool { return o.UID == cma.UID }) {
-		owner := ownerFor(&cma)
-		others := slices.DeleteFunc(a.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Kind == owner.Kind && o.Name == owner.Name })
-		return reconcile.Result{}, t.writeOwners(ctx, a, append(others, owner))
+		return reconcile.Result{}, t.adopt(ctx, a, &cma)
 	}
 
 	var works workv1.ManifestWorkList
@@ -45,6 +43,15 @@ func (t tracker) Reconcile(ctx context.Context, a *addon) (reconcile.Result, err
 	}
 	meta.SetStatusCondition(&status.Conditions, condition)
 	return reconcile.Result{}, t.writeStatus(ctx, a, status)
+}
+
+func (t tracker) adopt(ctx context.Context, a *addon, cma *management) error {
+	if exists, err := t.exists(ctx, cma); !exists {
+		return err
+	}
+	owner := ownerFor(cma)
+	others := slices.DeleteFunc(a.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Kind == owner.Kind && o.Name == owner.Name })
+	return t.writeOwners(ctx, a, append(others, owner))
 }
 
 func progress(a *addon, works []workv1.ManifestWork) (reason, message string) {
