@@ -1,0 +1,66 @@
+package lab_test
+
+import (
+	"context"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/berth-addon/berth/test/lab"
+)
+
+var _ = Describe("The hub", func() {
+	It("detaches a cluster once its addons have let go, and can register it again", func(ctx context.Context) {
+		cluster := &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: "edge"}}
+		addon := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: "edge", Name: "stuck", Finalizers: []string{"example.com/hold"}}}
+		Expect(l.Register(ctx, "edge", nil)).To(Succeed())
+		Expect(l.Hub.Client.Create(ctx, addon)).To(Succeed())
+
+		detached := make(chan error, 1)
+		go func() { detached <- l.Detach(ctx, "edge") }()
+		Eventually(fresh(l.Hub, addon)).WithContext(ctx).ShouldNot(HaveField("DeletionTimestamp", BeNil()))
+		Expect(fresh(l.Hub, cluster)(ctx)).NotTo(HaveField("DeletionTimestamp", BeNil()))
+		addon.Finalizers = nil
+		Expect(l.Hub.Client.Update(ctx, addon)).To(Succeed())
+		Eventually(detached).Should(Receive(Succeed()))
+
+		Expect(l.Register(ctx, "edge", map[string]string{"vendor": "OpenShift"})).To(Succeed())
+		Expect(fresh(l.Hub, &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: "edge"}})(ctx)).To(And(
+			HaveField("DeletionTimestamp", BeNil()), HaveField("Labels", HaveKey("vendor")), HaveField("Status.Version.Kubernetes", HavePrefix("v1."))))
+	}, SpecTimeout(patience))
+
+	It("refuses a work with more than 500 KiB of manifests", func(ctx context.Context) {
+		submit := func(size int) error {
+			manifest := `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"big"},"data":{"key":"` + strings.Repeat("x", size) + `"}}`
+			work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: lab.ClusterName, Name: "big"}}
+			work.Spec.Workload.Manifests = []workv1.Manifest{{RawExtension: runtime.RawExtension{Raw: []byte(manifest)}}}
+			return l.Hub.Client.Create(ctx, work, client.DryRunAll)
+		}
+		Expect(submit(499 * 1024)).To(Succeed())
+		Expect(submit(500 * 1024)).To(MatchError(ContainSubstring("bytes of manifests")))
+	})
+
+	It("converts an addon's v1alpha1 install namespace, defaulted too, into an annotation and back", func(ctx context.Context) {
+		const annotation = "addon.open-cluster-management.io/v1alpha1-install-namespace"
+		addon := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: lab.ClusterName, Name: "converted"}}
+		Expect(l.Hub.Client.Create(ctx, addon)).To(Succeed())
+		Expect(fresh(l.Hub, addon)(ctx)).To(HaveField("Annotations", HaveKeyWithValue(annotation, lab.AddonNamespace)))
+
+		addon.Annotations[annotation] = "team-blue"
+		Expect(l.Hub.Client.Update(ctx, addon)).To(Succeed())
+		Expect(l.Hub.Kubectl(ctx, "", "get", "managedclusteraddons.v1alpha1.addon.open-cluster-management.io", "converted",
+			"-n", lab.ClusterName, "-o", "jsonpath={.spec.installNamespace}{.metadata.annotations}")).To(Equal("team-blue"))
+	})
+
+	It("keeps its objects and address when its API server restarts", func(ctx context.Context) {
+		Expect(l.Hub.RestartAPIServer(ctx)).To(Succeed())
+		Expect(l.Hub.Kubectl(ctx, "", "get", "managedclusters", "-o", "name")).To(ContainSubstring(lab.ClusterName))
+	}, SpecTimeout(patience))
+})
