@@ -87,7 +87,7 @@ var _ = Describe("the manager", func() {
 		for _, path := range []string{"/healthz", "/readyz"} {
 			Expect(fetch("http://"+probes+path, "")).To(HavePrefix("200"))
 		}
-		Expect(fetch("https://"+metrics+"/metrics", "")).To(HavePrefix("401"))
+		Eventually(fetch).WithArguments("https://"+metrics+"/metrics", "").Should(HavePrefix("401"))
 		Eventually(fetch).WithArguments("https://"+metrics+"/metrics", world.Hub.Config.BearerToken).Should(And(
 			ContainSubstring(`berth_installs{addon="volsync",reason="AgentReady",state="Available"} 1`),
 			ContainSubstring(`berth_cleanup_verdicts_total{addon="volsync",reason="Empty",verdict="deleted"} 1`),

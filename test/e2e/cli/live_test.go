@@ -19,6 +19,7 @@ import (
 
 var _ = It("explains, renders and watches a live cluster", func() {
 	namespace := harness.Unique("team")
+	awaitCachedWorks()
 	watch, err := gexec.Start(exec.Command(world.Berth, "status", "--watch", "--kubeconfig", watcher), GinkgoWriter, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func() { watch.Kill() })

@@ -90,9 +90,9 @@ var _ = Describe("What plan says is what happens", func() {
 		volsync.AwaitIn(home)
 		Expect(volsync.Deployment(home)()).To(And(HaveField("UID", before.UID), HaveField("Spec.Template", before.Spec.Template)))
 		Expect(harness.Get[corev1.Namespace](world.Managed, "", home)()).To(HaveField("OwnerReferences", BeEmpty()))
-		Expect(planned()).To(And(HaveField("Action", fleet.Unchanged), HaveField("Takeover", false)))
+		Eventually(planned).Should(And(HaveField("Action", fleet.Unchanged), HaveField("Takeover", false)))
 		Expect(planned("--uninstall").Fates).To(ConsistOf(fleet.Fate{Namespace: home, KeptFor: guard.NotCreatedByAddon}))
-		Expect(read("status", "--problems")).To(And(HaveField("Status", 0), HaveField("Stdout", ContainSubstring("is held"))))
+		Eventually(read).WithArguments("status", "--problems").Should(And(HaveField("Status", 0), HaveField("Stdout", ContainSubstring("is held"))))
 		Expect(read("explain", "--cluster", lab.ClusterName).Stdout).To(ContainSubstring("berth.dev/allow-move=true"))
 	})
 

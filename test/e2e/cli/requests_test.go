@@ -31,6 +31,7 @@ type tally struct {
 // overheard runs berth through a proxy in front of the hub.
 func overheard(args ...string) (harness.Outcome, tally) {
 	GinkgoHelper()
+	awaitCachedWorks()
 	var mu sync.Mutex
 	var seen tally
 	proxy := httputil.NewSingleHostReverseProxy(harness.Must(func() (*url.URL, error) { return url.Parse(world.Hub.Config.Host) }))

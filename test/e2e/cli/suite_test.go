@@ -2,6 +2,7 @@
 package cli_test
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -9,6 +10,10 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/test/e2e/harness"
@@ -67,7 +72,27 @@ func serve() {
 // read runs berth with rights to get and list, and no others.
 func read(args ...string) harness.Outcome {
 	GinkgoHelper()
+	awaitCachedWorks()
 	return world.Command(append(args, "--kubeconfig", reader)...)
+}
+
+// awaitCachedWorks waits until the API server's cache, from which the commands read works, shows all writes so far.
+func awaitCachedWorks() {
+	GinkgoHelper()
+	versions := func(g Gomega, from string) map[string]string {
+		list := &metav1.PartialObjectMetadataList{}
+		list.SetGroupVersionKind(schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWorkList"))
+		g.Expect(world.Hub.Client.List(context.Background(), list, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: from}})).To(Succeed())
+		found := map[string]string{}
+		for _, w := range list.Items {
+			found[w.Namespace+"/"+w.Name] = w.ResourceVersion
+		}
+		return found
+	}
+	Eventually(func(g Gomega) {
+		stored := versions(g, "")
+		g.Expect(versions(g, "0")).To(Equal(stored))
+	}).Should(Succeed())
 }
 
 func decode[T any](outcome harness.Outcome) T {

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/berth-addon/berth/pkg/guard"
@@ -130,6 +131,16 @@ func deleteNamespace(name string) {
 func setFinalizers(namespace, configMap string, finalizers ...string) {
 	GinkgoHelper()
 	harness.Edit(world.Managed, readConfigMap(namespace, configMap), func(c *corev1.ConfigMap) { c.Finalizers = finalizers })
+}
+
+// discover asks for the cluster's types as the cleanup Job does. That answer learns of a new API
+// later than a request for the API itself.
+func discover() ([]*metav1.APIResourceList, error) {
+	server, err := discovery.NewDiscoveryClientForConfig(world.Managed.Config)
+	if err != nil {
+		return nil, err
+	}
+	return server.ServerPreferredNamespacedResources()
 }
 
 // crd defines a namespaced kind Note in the group. metadata is added to its name.

@@ -1,15 +1,11 @@
 package guard_test
 
 import (
-	"context"
 	"regexp"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	coordinationv1 "k8s.io/api/coordination/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/test/e2e/harness"
 	"github.com/berth-addon/berth/test/lab"
@@ -45,17 +41,11 @@ var _ = Describe("trouble on the hub", Ordered, ContinueOnFailure, func() {
 		idle, mover = newChart("idle"), newChart("mover")
 		leader = serve([]tiny{idle, mover}, "--leader-election-id", lease)
 		Eventually(readLease).ShouldNot(BeNil())
-		standby = serve([]tiny{idle, mover}, "--leader-election-id", lease)
+		standby = serve([]tiny{idle, mover}, "--leader-election-id", lease, "--leader-election-retry-period=500ms")
 		idle.choose(idle.Name)
 		config = mover.InstallIn(mover.Name)
 		idle.AwaitIn(idle.Name)
 		idle.awaitApplied()
-		Eventually(func(g Gomega) {
-			mca, err := idle.MCA()
-			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(mca.OwnerReferences).NotTo(BeEmpty())
-			g.Expect(meta.IsStatusConditionFalse(mca.Status.Conditions, addonv1.ManagedClusterAddOnConditionProgressing)).To(BeTrue())
-		}).Should(Succeed(), "OCM's addon manager should have finished with it")
 	})
 
 	It("converges with no needless write when the API server restarts", func() {
@@ -76,32 +66,3 @@ var _ = Describe("trouble on the hub", Ordered, ContinueOnFailure, func() {
 func worksWritten(manager *harness.Manager, a tiny) int {
 	return len(regexp.MustCompile(`Wrote a work.*berth\.`+a.Name+`\.`).FindAllString(manager.Log(), -1))
 }
-
-var _ = Describe("a wholesale removal", Ordered, ContinueOnFailure, func() {
-	var withdrawn, detached tiny
-
-	BeforeAll(func() {
-		withdrawn, detached = newChart("withdrawn", ownNamespace), newChart("detached", ownNamespace)
-		serve([]tiny{withdrawn, detached})
-		install(withdrawn, detached)
-	})
-
-	It("is not blocked, and keeps the namespace, when the ClusterManagementAddOn is deleted", func() {
-		namespace := witness(readNamespace(withdrawn.Name))
-		Eventually(withdrawn.MCA).Should(HaveField("OwnerReferences", Not(BeEmpty())))
-
-		withdrawn.Unenrol()
-		Eventually(absent[addonv1.ClusterManagementAddOn](world.Hub, "", withdrawn.Name)).Should(BeTrue())
-		withdrawn.awaitRemoved()
-		endure(namespace)
-	})
-
-	It("is not blocked, and keeps the namespace, when the cluster is detached", func(ctx context.Context) {
-		namespace := witness(readNamespace(detached.Name))
-		DeferCleanup(func(ctx context.Context) error { return world.Register(ctx, lab.ClusterName, nil) })
-
-		Expect(world.Detach(ctx, lab.ClusterName)).To(Succeed())
-		detached.awaitRemoved()
-		endure(namespace)
-	}, NodeTimeout(2*time.Minute))
-})

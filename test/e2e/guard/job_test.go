@@ -63,7 +63,10 @@ kind: APIService
 metadata: {name: v1.silent.example.test}
 spec: {group: silent.example.test, version: v1, groupPriorityMinimum: 100, versionPriority: 100, service: {namespace: default, name: absent}}`)
 		DeferCleanup(harness.Kubectl, world.Managed, "", "delete", "apiservice", "v1.silent.example.test")
-		Eventually(func() string { return harness.Kubectl(world.Managed, "", "get", "--raw", "/apis") }).Should(ContainSubstring("silent.example.test"))
+		Eventually(func() error {
+			_, err := discover()
+			return err
+		}).Should(MatchError(ContainSubstring("silent.example.test")))
 
 		By("running the Job's command with its rights, but without its minute of patience")
 		pod := job.Spec.Template.Spec

@@ -64,6 +64,8 @@ var _ = Describe("changes of mind", Ordered, ContinueOnFailure, func() {
 
 	It("keep the namespace when the addon is deleted and recreated at once", func() {
 		namespace := witness(readNamespace(recreated.Name))
+		// On a busy machine, "at once" may be long enough for a cleanup Job.
+		stallSweep(recreated.Name)
 
 		recreated.Uninstall()
 		recreated.Install(configs[recreated.Name])

@@ -43,6 +43,7 @@ var _ = Describe("a namespace with others in it", Ordered, ContinueOnFailure, fu
 		awaitJob(laterKind.Name)
 		harness.Create(world.Managed, "%s", crd("later.example.test", ""))
 		harness.Create(world.Managed, "apiVersion: later.example.test/v1\nkind: Note\nmetadata: {namespace: %s, name: diary}", laterKind.Name)
+		Eventually(discover).Should(ContainElement(HaveField("GroupVersion", "later.example.test/v1")))
 
 		resumeSweep(laterKind.Name)
 		Expect(laterKind.AwaitKept(laterKind.Name)).To(ContainSubstring(": Note diary"))

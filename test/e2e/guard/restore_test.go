@@ -87,7 +87,7 @@ spec: {workload: {manifests: [{apiVersion: v1, kind: Namespace, metadata: {name:
 	)
 
 	It("holds that move until it is allowed, and keeps the namespace that it can no longer prove its own", func() {
-		Expect(outdated.Console()).To(ContainSubstring("The move to elsewhere is held because " + plan.HoldRestore.Explain()))
+		Eventually(outdated.Console).Should(ContainSubstring("The move to elsewhere is held because " + plan.HoldRestore.Explain()))
 		Expect(world.Exists("elsewhere")()).To(BeFalse())
 
 		outdated.Annotate(plan.AllowMoveAnnotation, "true")

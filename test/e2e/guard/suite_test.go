@@ -30,12 +30,7 @@ var _ = BeforeSuite(func() {
 })
 
 var _ = AfterEach(func() {
-	if !CurrentSpecReport().Failed() {
-		return
-	}
-	state, _ := world.Hub.Kubectl(ctx, "", "get", "managedclusteraddons,manifestworks,events", "-n", lab.ClusterName, "-o",
-		`jsonpath={range .items[*]}{.kind} {.metadata.name} {.metadata.deletionTimestamp} {.metadata.annotations.berth\.dev/guard} {.message}{.status.conditions[*].message}{"\n"}{end}`)
-	AddReportEntry("the hub", state)
+	world.ReportOnFailure(lab.ClusterName)
 	for _, manager := range managers {
 		manager.ReportOnFailure()
 	}

@@ -56,11 +56,7 @@ func (a Addon) Unenrol() {
 // Reset removes the addon from the hub without a sweep, and waits for its works to go.
 func (a Addon) Reset() {
 	GinkgoHelper()
-	if CurrentSpecReport().Failed() {
-		state, _ := a.Hub.Kubectl(ctx, "", "get", "managedclusteraddons,manifestworks,events", "-n", a.Cluster, "-o",
-			`jsonpath={range .items[*]}{.kind} {.metadata.name} {.metadata.deletionTimestamp} {.metadata.annotations.berth\.dev/guard} {.message}{.status.conditions}{"\n"}{end}`)
-		AddReportEntry("the hub", state)
-	}
+	a.ReportOnFailure(a.Cluster)
 	a.Unenrol()
 	Expect(client.IgnoreNotFound(a.Hub.Client.Delete(ctx, a.blank()))).To(Succeed())
 	Eventually(a.WorkNames).Should(BeEmpty())
@@ -74,14 +70,8 @@ func (a Addon) blank() *addonv1.ManagedClusterAddOn {
 // Install creates the ManagedClusterAddOn.
 func (a Addon) Install(configs ...Config) {
 	GinkgoHelper()
-	a.InstallAnnotated(nil, configs...)
-}
-
-// InstallAnnotated creates the ManagedClusterAddOn with annotations.
-func (a Addon) InstallAnnotated(annotations map[string]string, configs ...Config) {
-	GinkgoHelper()
 	mca := a.blank()
-	mca.Annotations, mca.Spec.Configs = annotations, References(configs...)
+	mca.Spec.Configs = References(configs...)
 	Expect(a.Hub.Client.Create(ctx, mca)).To(Succeed())
 }
 
@@ -125,11 +115,15 @@ func (a Addon) CMA() (*addonv1.ClusterManagementAddOn, error) {
 // Console returns what the ACM console would show, as "Available: message".
 func (a Addon) Console() (string, error) {
 	mca, err := a.MCA()
+	return shown(mca), err
+}
+
+func shown(mca *addonv1.ManagedClusterAddOn) string {
 	state, cause := plan.Shown(mca.Status.Conditions)
 	if cause == nil {
-		return string(state), err
+		return string(state)
 	}
-	return string(state) + ": " + cause.Message, err
+	return string(state) + ": " + cause.Message
 }
 
 // Works reads the addon's works, inherited ones included.

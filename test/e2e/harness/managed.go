@@ -2,14 +2,12 @@ package harness
 
 import (
 	"strings"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -47,7 +45,14 @@ func (a Addon) Phase(namespace string) func() (guard.Phase, error) {
 // AwaitIn waits until the one agent runs in the namespace, the guard holds that, and the console says so.
 func (a Addon) AwaitIn(namespace string) {
 	GinkgoHelper()
-	Eventually(a.Console).Should(And(HavePrefix("Available: "), ContainSubstring("runs in namespace "+namespace+",")))
+	Eventually(func(g Gomega) {
+		mca, err := a.MCA()
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(shown(mca)).To(And(HavePrefix("Available: "), ContainSubstring("runs in namespace "+namespace+",")))
+		// Berth can be ahead of OCM's addon manager, which would then still turn the console to Progressing.
+		g.Expect(mca.Status.Conditions).To(ContainElement(And(
+			HaveField("Type", addonv1.ManagedClusterAddOnConditionProgressing), HaveField("Reason", addonv1.ProgressingReasonCompleted))))
+	}).Should(Succeed())
 	Eventually(a.Agents).Should(ConsistOf(namespace))
 	Eventually(a.Phase(namespace)).Should(Equal(guard.Holding))
 }
@@ -92,16 +97,6 @@ func (w *World) Exists(namespace string) func() (bool, error) {
 	}
 }
 
-// RemoveNamespace deletes a namespace of the managed cluster, as its user might, and waits until it is gone.
-func (w *World) RemoveNamespace(namespace string) {
-	GinkgoHelper()
-	Expect(client.IgnoreNotFound(w.Managed.Client.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}))).To(Succeed())
-	Eventually(func() error {
-		_, err := Get[corev1.Namespace](w.Managed, "", namespace)()
-		return err
-	}).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
-}
-
 // Claim is a user's PersistentVolumeClaim.
 type Claim struct {
 	world     *World
@@ -126,5 +121,5 @@ func (c Claim) Survives() {
 	Consistently(func(g Gomega) {
 		g.Expect(c.world.Exists(c.Namespace)()).To(BeTrue(), "namespace %s should be intact", c.Namespace)
 		g.Expect(Get[corev1.PersistentVolumeClaim](c.world.Managed, c.Namespace, c.Name)()).To(HaveField("DeletionTimestamp", BeNil()))
-	}, 500*time.Millisecond).Should(Succeed())
+	}, Moment/3).Should(Succeed())
 }

@@ -30,7 +30,7 @@ func (w *World) StartManager(args ...string) *Manager {
 	GinkgoHelper()
 	m := &Manager{world: w, args: slices.Concat([]string{
 		"controller", "--kubeconfig", w.ManagerKubeconfig, "--sweep-image", SweepImage, "--charts-dir=", "--zap-log-level=debug",
-		"--health-probe-bind-address=0", "--leader-election-retry-period=500ms",
+		"--health-probe-bind-address=0",
 	}, args)}
 	m.Start()
 	DeferCleanup(func() {

@@ -32,7 +32,7 @@ var (
 // Run runs a package's specs. The timeout only bounds a failure, so it allows for a busy machine.
 func Run(t *testing.T, name string) {
 	RegisterFailHandler(Fail)
-	SetDefaultEventuallyTimeout(90 * time.Second)
+	SetDefaultEventuallyTimeout(3 * time.Minute)
 	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	SetDefaultConsistentlyDuration(Moment)
 	SetDefaultConsistentlyPollingInterval(100 * time.Millisecond)
@@ -137,4 +137,13 @@ func (w *World) Label(labels map[string]string) {
 	GinkgoHelper()
 	Expect(w.Register(ctx, lab.ClusterName, labels)).To(Succeed())
 	DeferCleanup(func() error { return w.Register(ctx, lab.ClusterName, nil) })
+}
+
+// ReportOnFailure adds what the hub holds for a cluster to the report of a failed spec.
+func (w *World) ReportOnFailure(cluster string) {
+	if CurrentSpecReport().Failed() {
+		state, _ := w.Hub.Kubectl(ctx, "", "get", "managedclusteraddons,manifestworks,events", "-n", cluster, "-o",
+			`jsonpath={range .items[*]}{.kind} {.metadata.name} {.metadata.deletionTimestamp} {.metadata.annotations.berth\.dev/guard} {.message}{.status.conditions}{"\n"}{end}`)
+		AddReportEntry("the hub", state)
+	}
 }

@@ -44,7 +44,7 @@ var _ = Describe("installing", func() {
 		volsync.AwaitIn(home)
 		newReplicationSource("default")
 		Expect(volsync.MCA()).To(HaveField("Status.Namespace", home))
-		Expect(volsync.Console()).To(ContainSubstring("the addon's default"))
+		Eventually(volsync.Console).Should(ContainSubstring("the addon's default"))
 		Expect(volsync.Events()).To(ConsistOf(HavePrefix("NamespaceResolved: Installing VolSync in namespace volsync-system")))
 		Eventually(harness.Get[corev1.Namespace](world.Managed, "", home)).Should(And(
 			HaveField("Labels", HaveKeyWithValue("addon.open-cluster-management.io/namespace", "true")), HaveField("OwnerReferences", BeEmpty())))
@@ -81,7 +81,7 @@ var _ = Describe("installing", func() {
 		defer writes.Stop()
 
 		config := volsync.InstallIn(blue)
-		Expect(volsync.Console()).To(ContainSubstring("chosen by AddOnDeploymentConfig open-cluster-management/" + config.Name))
+		Eventually(volsync.Console).Should(ContainSubstring("chosen by AddOnDeploymentConfig open-cluster-management/" + config.Name))
 		Expect(namespacesIn(writes)).To(ConsistOf(blue), "every version of every work")
 		Eventually(volsync.MCA).Should(HaveField("Annotations", HaveKeyWithValue("berth.dev/installed-in", blue)))
 
@@ -122,7 +122,7 @@ var _ = Describe("installing", func() {
 		var bundle corev1.Volume
 		Expect(pod.Volumes).To(ContainElement(HaveField("ConfigMap", Not(BeNil())), &bundle))
 		Expect(harness.Get[corev1.ConfigMap](world.Managed, namespace, bundle.ConfigMap.Name)()).To(HaveField("Data", ContainElement(HavePrefix("-----BEGIN"))))
-		Expect(volsync.Console()).To(ContainSubstring("misspelt"), "a setting that does not apply is named")
+		Eventually(volsync.Console).Should(ContainSubstring("misspelt"), "a setting that does not apply is named")
 	})
 
 	It("repairs a work that was edited or deleted by hand", func(ctx context.Context) {
@@ -142,10 +142,12 @@ var _ = Describe("installing", func() {
 
 // namespacesIn drains a watch of works, and returns every namespace that they held or had objects in.
 func namespacesIn(works watch.Interface) []string {
+	GinkgoHelper()
 	found := sets.New[string]()
 	for {
 		select {
 		case event := <-works.ResultChan():
+			Expect(event.Object).To(BeAssignableToTypeOf(&workv1.ManifestWork{}), "the watch has ended")
 			for _, entry := range work.Observe(event.Object.(*workv1.ManifestWork)).Entries {
 				if found.Insert(entry.ID.Namespace); entry.ID.Kind == "Namespace" {
 					found.Insert(entry.ID.Name)
