@@ -73,13 +73,16 @@ var _ = It("leaves an agent alone while its chart's repository is down, and reco
 	charts.down.Store(true)
 	DeferCleanup(func() { charts.down.Store(false) })
 	restartManager()
+	// The manager's tries grow further apart for as long as the repository is down, so this starts early.
+	ledger, elsewhere := world.Addon("ledger"), harness.Unique("team")
+	ledger.Install(world.NewConfig("{agentInstallNamespace: %s}", elsewhere))
 	Eventually(gateway.Console).Should(And(HavePrefix("Degraded: "), ContainSubstring("503 Service Unavailable"), ContainSubstring("keeps trying")))
 	config.Patch("{customizedVariables: [{name: greeting, value: welcome}]}")
 	Eventually(charts.refused.Load).Should(BeNumerically(">", charts.refused.Load()), "the manager should try again")
 	Consistently(gateway.Generations).Should(Equal(generations))
 
 	By("serving its other addons meanwhile")
-	world.Addon("ledger").InstallIn(harness.Unique("team"))
+	ledger.AwaitIn(elsewhere)
 
 	charts.down.Store(false)
 	Eventually(settings(namespace)).Should(HaveField("Data", HaveKeyWithValue("greeting", "welcome")))
