@@ -68,7 +68,8 @@ func Judge(order Order, seen Survey, now time.Time) (verdict Verdict, provisiona
 	return Verdict{Delete: true, Reason: Empty}, false
 }
 
-// foreignIn names the foreign objects, lasting ones first, and reports whether there is such a one.
+// foreignIn names the foreign objects that will last, or if there are none those that may pass.
+// The agent's own Pods are among the latter until they are collected, and would mislead.
 func foreignIn(order Order, seen Survey) (names []string, lasting bool) {
 	var passing []string
 	openShift := seen.Annotations["openshift.io/sa.scc.uid-range"] != ""
@@ -82,9 +83,11 @@ func foreignIn(order Order, seen Survey) (names []string, lasting bool) {
 			names = append(names, name)
 		}
 	}
+	if lasting = len(names) > 0; !lasting {
+		names = passing
+	}
 	slices.Sort(names)
-	slices.Sort(passing)
-	return slices.Concat(names, passing), len(names) > 0
+	return names, lasting
 }
 
 // expects reports whether the object is the Job's own, or a leftover that the addon declares.

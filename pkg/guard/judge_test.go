@@ -143,17 +143,20 @@ var _ = Describe("Judge", func() {
 		Entry(nil, labelled(resident("", "PersistentVolumeClaim", "data"), "app.kubernetes.io/name"), false, false),
 	)
 
-	It("names lasting objects first, and bounds the list", func() {
+	It("bounds the list of objects, and leaves passing ones out of it once there is a lasting one", func() {
 		t := newTrial()
 		for i := range 100 {
 			t.add(dependent(resident("", "Pod", fmt.Sprint(i, strings.Repeat("x", 250)))))
 		}
+		verdict, _ := guard.Judge(t.order, t.seen, t.now)
+		Expect(verdict.Detail).To(And(HavePrefix("Pod 0"), HaveSuffix("and 95 more")))
+		Expect(len(verdict.Detail)).To(BeNumerically("<", 700))
+
 		t.add(resident("", "Secret", "data"))
 
 		verdict, provisional := guard.Judge(t.order, t.seen, t.now)
 		Expect(provisional).To(BeFalse())
-		Expect(verdict.Detail).To(And(HavePrefix("Secret data, Pod 0"), HaveSuffix("and 96 more")))
-		Expect(len(verdict.Detail)).To(BeNumerically("<", 700))
+		Expect(verdict.Detail).To(Equal("Secret data"))
 	})
 })
 

@@ -31,8 +31,7 @@ var _ = Describe("uninstalling", func() {
 			object := fill()
 
 			volsync.Uninstall()
-			// Those of the agent's dependents that Kubernetes has yet to collect are named after it.
-			Expect(volsync.AwaitKept(namespace)).To(MatchRegexp(`: %s(, (Endpoints|EndpointSlice|Pod|ReplicaSet) volsync[-\w]*)*\.$`, object))
+			Expect(volsync.AwaitKept(namespace)).To(HaveSuffix(": " + object + "."))
 			Expect(volsync.Agents()).To(BeEmpty())
 		},
 		Entry("a claim", func() string { return "PersistentVolumeClaim " + world.NewClaim(namespace).Name }),
