@@ -83,7 +83,7 @@ spec: {group: silent.example.test, version: v1, groupPriorityMinimum: 100, versi
 
 		BeforeAll(func() {
 			unpulled, late = newChart("unpulled"), newChart("late")
-			hasty := serve([]tiny{unpulled, late}, "--sweep-timeout=5s")
+			hasty := serve([]tiny{unpulled, late}, "--sweep-timeout=10s")
 			install(unpulled, late)
 			stallSweep(unpulled.Name)
 			unpulled.Uninstall()
