@@ -24,9 +24,6 @@ const (
 	catchUp = 250 * time.Millisecond
 	// refusalGrace rides out the errors of an API server that is starting.
 	refusalGrace = 3 * time.Second
-	// A status gives way to OCM's pass over the addons by a postponement at a time, up to the longest.
-	postponement        = 5 * time.Second
-	longestPostponement = 5 * time.Minute
 	// ownerRecheck is how often to look for another manager's work that owns a namespace. No watch covers it.
 	ownerRecheck = 5 * time.Minute
 )
@@ -44,6 +41,7 @@ type reconciler struct {
 	planner *plan.Planner
 	addons  catalogue
 	ledger  *ledger
+	waiting waitingRoom
 }
 
 // Reconcile makes one plan and carries it out.
@@ -82,7 +80,7 @@ func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, e
 	case len(next.Steps) == 0 && next.InstalledIn == nil && next.Status == nil:
 		r.rest(key, seen)
 	case r.cache.RolloutUnderWay() && r.ledger.postponedFor(key) < longestPostponement:
-		return reconcile.Result{RequeueAfter: postponement, Priority: new(int(hub.Background))}, nil
+		return r.postpone(key, recheck(seen, next)), nil
 	default:
 		err = r.tidy(ctx, seen, next)
 	}
@@ -105,6 +103,14 @@ func (r *reconciler) observe(ctx context.Context, key hub.Key) (plan.Snapshot, e
 	seen.Addon, seen.SourceErr, seen.Since, seen.Nonce = served.Addon, served.Err, r.ledger.since(key), rand.Text()
 	seen.AbsentWorks, err = r.client.AbsentWorks(ctx, key.Cluster, seen.NamespaceOwners())
 	return seen, err
+}
+
+// postpone has the key woken when OCM's pass ends, when it has given way for long enough, or as planned.
+func (r *reconciler) postpone(key hub.Key, planned reconcile.Result) reconcile.Result {
+	r.waiting.enter(key)
+	left := max(longestPostponement-r.ledger.postponedFor(key), time.Millisecond)
+	planned.RequeueAfter = min(cmp.Or(planned.RequeueAfter, left), left)
+	return planned
 }
 
 // rest forgets an addon that has left nothing behind.

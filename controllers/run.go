@@ -52,6 +52,7 @@ func (m *Manager) Start(ctx context.Context) error {
 	group.Go(func() error {
 		return run(ctx, "addon", r, m.Workers, func(wake hub.Wake) error {
 			addons.retry(ctx, func(name string) { cache.WakeAll(name, wake) })
+			go r.waiting.attend(ctx, cache.RolloutUnderWay, wake)
 			return cache.Subscribe(wake)
 		})
 	})
