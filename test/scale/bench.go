@@ -12,13 +12,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// quiet is how long nothing must happen for a phase to have settled.
-const quiet = 2 * time.Second
+// quiet is how long nothing must happen for a phase to have settled. Postponed statuses follow within three seconds.
+const quiet = 5 * time.Second
 
 const move = `apiVersion: addon.open-cluster-management.io/v1beta1
 kind: AddOnDeploymentConfig
 metadata: {namespace: open-cluster-management, name: fleet}
-spec: {agentInstallNamespace: backup}
+spec: {agentInstallNamespace: backup, nodePlacement: {nodeSelector: {bench: after}}}
 `
 
 type bench struct {
