@@ -53,10 +53,10 @@ var _ = DescribeTable("A mistake gets one line", func(line string, status int, w
 )
 
 var _ = It("Each problem of a definition gets a line", func() {
-	r := berth("", "check", saved("addon.yaml", "sorce: {}\nnmae: a\n"))
+	r := berth("", "check", saved("addon.yaml", "sorce: {}\nnam: a\n"))
 
 	Expect(r.Status).To(Equal(1))
-	Expect(r.Stderr).To(MatchRegexp(`^berth: .*addon.yaml: line 1: sorce .* source\nberth: line 2: nmae .*\n$`))
+	Expect(r.Stderr).To(MatchRegexp(`^berth: .*addon.yaml: line 1: sorce .* source\nberth: line 2: nam .*\n$`))
 })
 
 var _ = Describe("A hub that cannot be used", func() {
