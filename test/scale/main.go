@@ -39,6 +39,8 @@ func run(clusters int, flags []string) error {
 		return err
 	}
 	defer l.Stop()
+	// The watches end first, or they would complain of the hub's going.
+	defer stop()
 	f, err := newFleet(ctx, l, clusters)
 	if err != nil {
 		return fmt.Errorf("build the fleet: %w", err)
