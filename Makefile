@@ -23,8 +23,9 @@ build: ## Build bin/berth.
 	go build -o bin/berth ./cmd/berth
 
 # Go's test cache does not know that the tests run bin/berth, hence -count=1.
+# volsync-addon-controller always takes port 8080, so with it the packages must take turns.
 test: build ## Run every test. OCM_BIN=DIR uses OCM's own addon and work programs.
-	@$(LAB) go test -count=1 -timeout 20m ./...
+	@$(LAB) go test -count=1 -timeout 20m $(if $(PREDECESSOR_BIN),-p 1) ./...
 
 demo: build ## Install, move and remove addons on a local hub. KEEP=1 leaves it running.
 	go build -o bin/demo ./test/demo
