@@ -49,17 +49,13 @@ func (c *Client) Survey(ctx context.Context, q Query) (*Survey, []string, error)
 	if err == nil {
 		err = c.surveyOwnWorks(ctx, s, q)
 	}
-	addons := c.addons.AddonV1beta1()
 	if err == nil && q.Discover {
-		// An addon whose first install fails has no works, and must still be seen.
-		err = list(ctx, "ClusterManagementAddOns", addons.ClusterManagementAddOns().List, metav1.ListOptions{LabelSelector: chartSelector}, s.addItem)
+		q.Addons, err = c.discover(ctx, s, q.Addons)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	if q.Discover {
-		q.Addons = s.withBerthsAddons(q.Addons)
-	}
+	addons := c.addons.AddonV1beta1()
 	for _, name := range q.Addons {
 		if err := list(ctx, "ClusterManagementAddOns", addons.ClusterManagementAddOns().List, named(name), s.addItem); err != nil {
 			return nil, nil, err
@@ -77,7 +73,13 @@ func (c *Client) Survey(ctx context.Context, q Query) (*Survey, []string, error)
 	return s, q.Addons, nil
 }
 
-func (s *Survey) withBerthsAddons(names []string) []string {
+// discover adds Berth's addons to the names. The survey must have its works.
+func (c *Client) discover(ctx context.Context, s *Survey, names []string) ([]string, error) {
+	// An addon whose first install fails has no works, and must still be seen.
+	charted := metav1.ListOptions{LabelSelector: chartSelector}
+	if err := list(ctx, "ClusterManagementAddOns", c.addons.AddonV1beta1().ClusterManagementAddOns().List, charted, s.addItem); err != nil {
+		return nil, err
+	}
 	names = slices.AppendSeq(slices.Clone(names), maps.Keys(s.CMAs))
 	for _, works := range s.Works {
 		for _, w := range works {
@@ -85,7 +87,7 @@ func (s *Survey) withBerthsAddons(names []string) []string {
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Compact(names), nil
 }
 
 func (c *Client) surveyOwnWorks(ctx context.Context, s *Survey, q Query) error {
