@@ -14,7 +14,7 @@ type Report struct {
 	WrittenFor string
 	// Relocated are the objects in which references to WrittenFor were changed.
 	Relocated []manifest.ID
-	// Doubts are the mentions of WrittenFor that were left as they are.
+	// Doubts are the mentions of WrittenFor that relocation was unsure of.
 	Doubts []relocate.Warning
 	// SkippedHooks run on neither install nor upgrade.
 	SkippedHooks []Hook
