@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -111,7 +112,7 @@ func (r Record) job() *batchv1.Job {
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 		Containers: []corev1.Container{{
-			Name: "sweep", Image: r.Sweep.Image, Args: r.jobArgs(), Env: r.jobEnv(),
+			Name: "sweep", Image: r.Sweep.Image, Args: r.jobArgs(), Env: addon.ProxyEnv(r.Wish.Proxy),
 			Resources: corev1.ResourceRequirements{
 				Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("64Mi")},
 			},
@@ -150,19 +151,6 @@ func (r Record) jobArgs() []string {
 		args = append(args, "--leftover="+literal(leftover.Group+"/"+leftover.Kind+"/"+leftover.Name))
 	}
 	return args
-}
-
-func (r Record) jobEnv() []corev1.EnvVar {
-	var env []corev1.EnvVar
-	proxy := r.Wish.Proxy
-	for _, v := range []corev1.EnvVar{
-		{Name: "HTTP_PROXY", Value: proxy.HTTPProxy}, {Name: "HTTPS_PROXY", Value: proxy.HTTPSProxy}, {Name: "NO_PROXY", Value: proxy.NoProxy},
-	} {
-		if v.Value != "" {
-			env = append(env, corev1.EnvVar{Name: v.Name, Value: literal(v.Value)})
-		}
-	}
-	return env
 }
 
 // literal stops the kubelet from expanding $(NAME).

@@ -12,9 +12,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/pkg/addon"
 )
 
 const (
@@ -25,20 +26,8 @@ const (
 	systemCAFolders = "/etc/ssl/certs:/etc/pki/tls/certs"
 )
 
-// ProxyEnv returns the proxy's variables that are set, with their names in upper case.
-func ProxyEnv(proxy addonv1.ProxyConfig) []corev1.EnvVar {
-	var env []corev1.EnvVar
-	for _, variable := range [][2]string{{"HTTP_PROXY", proxy.HTTPProxy}, {"HTTPS_PROXY", proxy.HTTPSProxy}, {"NO_PROXY", proxy.NoProxy}} {
-		// The kubelet would expand $(NAME) and shorten $$ in a password.
-		if name, value := variable[0], strings.ReplaceAll(variable[1], "$", "$$"); value != "" {
-			env = append(env, corev1.EnvVar{Name: name, Value: value})
-		}
-	}
-	return env
-}
-
 func setProxy(proxy addonv1.ProxyConfig, container map[string]any) {
-	for _, variable := range ProxyEnv(proxy) {
+	for _, variable := range addon.ProxyEnv(proxy) {
 		setEnv(container, variable.Name, variable.Value)
 		setEnv(container, strings.ToLower(variable.Name), variable.Value)
 	}

@@ -101,7 +101,7 @@ func configure(spec addonv1.AddOnDeploymentConfigSpec) (map[string]any, error) {
 	config := subscriptionConfig{
 		NodeSelector: placement.NodeSelector,
 		Tolerations:  placement.Tolerations,
-		Env:          render.ProxyEnv(spec.ProxyConfig),
+		Env:          addon.ProxyEnv(spec.ProxyConfig),
 	}
 	if resources, found := operatorResources(spec.ResourceRequirements...); found {
 		config.Resources = &resources
