@@ -1,0 +1,2 @@
+schema: "0"
+volume: false
