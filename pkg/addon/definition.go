@@ -61,6 +61,10 @@ type Namespaces struct {
 	Allowed []string `json:"allowed,omitempty"`
 	// HonourInstallNamespace lets a ManagedClusterAddOn's v1alpha1 spec.installNamespace choose.
 	HonourInstallNamespace bool `json:"honourInstallNamespace,omitempty"`
+	// Labels are for the install namespace, such as the Pod security level that the agent needs.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Annotations are for the install namespace.
+	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
 // CleanupPolicy says whether a namespace that the agent has left may be deleted.

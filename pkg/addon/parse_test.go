@@ -29,6 +29,8 @@ namespace:
   default: sea
   allowed: [team-*]
   honourInstallNamespace: true
+  labels: {pod-security.kubernetes.io/enforce: privileged}
+  annotations: {openshift.io/node-selector: ""}
 cleanup:
   policy: Never
   leftovers:
@@ -47,8 +49,9 @@ objects:
 
 var fullDefinition = addon.Definition{
 	APIVersion: addon.APIVersion, Kind: addon.Kind, Name: "tide", DisplayName: "Tide", Description: "Gezeiten für alle",
-	Source:              addon.Source{Repository: "https://charts.example", Chart: "tide", Version: "1.10", Digest: digest},
-	Namespace:           addon.Namespaces{WrittenFor: "kube-system", Default: "sea", Allowed: []string{"team-*"}, HonourInstallNamespace: true},
+	Source: addon.Source{Repository: "https://charts.example", Chart: "tide", Version: "1.10", Digest: digest},
+	Namespace: addon.Namespaces{WrittenFor: "kube-system", Default: "sea", Allowed: []string{"team-*"}, HonourInstallNamespace: true,
+		Labels: map[string]string{"pod-security.kubernetes.io/enforce": "privileged"}, Annotations: map[string]string{"openshift.io/node-selector": ""}},
 	Cleanup:             addon.Cleanup{Policy: addon.Never, Leftovers: []addon.Leftover{{Group: "coordination.k8s.io", Kind: "Lease", Name: "tide-*"}}},
 	Values:              map[string]any{"image": map[string]any{"tag": "v1"}, "replicas": 2.0},
 	Variables:           map[string]string{"TAG": "image.tag"},
@@ -108,6 +111,9 @@ var _ = DescribeTable("Parse and the schema both refuse",
 	Entry("a name that is no DNS label", strings.Replace(minimal, "tide", "Tide.App", 1), `line 3: name "Tide.App" is not a DNS label`),
 	Entry("such a namespace", minimal+"objects: [{kind: Secret, copyTo: [a, B]}]", "objects[0].copyTo[1] \"B\" is not a DNS label"),
 	Entry("a pattern for no namespace", minimal+"namespace: {allowed: ['team-.*']}", "can match no namespace"),
+	Entry("Berth's own annotation", minimal+"namespace:\n  annotations:\n    berth.dev/marker: a", "line 7: namespace.annotations.berth.dev/marker is Berth's own"),
+	Entry("the API server's label", minimal+"namespace: {labels: {kubernetes.io/metadata.name: a}}", "is set by the API server"),
+	Entry("a label that reads as a boolean", minimal+"namespace: {labels: {audited: yes}}", "namespace.labels.audited reads as true, which is not text; quote it"),
 	Entry("no source", header, "source needs exactly one"),
 	Entry("two sources", header+"source: {chart: a, manifests: b}", "source needs exactly one"),
 	Entry("a version of manifests", header+"source: {manifests: b, version: v1}", "do not apply"),
@@ -136,6 +142,9 @@ var _ = DescribeTable("Parse alone refuses",
 	Entry("a repeated key", minimal+"name: other", `line 5: key "name" is already on line 3`),
 	Entry("a huge file", minimal+strings.Repeat("#", 1<<20), "limit of 1 MiB"),
 	Entry("a malformed pattern", leftover("{kind: Secret, name: 'a['}"), "malformed pattern"),
+	Entry("a label's key with a space", minimal+"namespace: {labels: {a b: c}}", "is not a key that Kubernetes allows"),
+	Entry("a label's value with a space", minimal+"namespace: {labels: {a: b c}}", `namespace.labels.a "b c" is not a label's value`),
+	Entry("annotations past Kubernetes' limit", minimal+"namespace: {annotations: {a: "+strings.Repeat("b", 256<<10)+"}}", "more than Kubernetes allows"),
 	Entry("values for manifests", header+"source: {manifests: .}\nvalues: {a: b}", "line 5: values would have no effect"),
 	Entry("a reference without a version", header+"source: {chart: 'oci://registry.example:5000/tide'}", "source.version is missing"),
 	Entry("a reference with two", header+"source: {chart: 'oci://registry.example/tide:1.0.0', version: 2.0.0}", "remove one"),

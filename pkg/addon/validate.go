@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
@@ -113,6 +115,30 @@ func (p *problems) checkNamespaces(n Namespaces) {
 		if !globCharacters.MatchString(pattern) || !wellFormed(pattern) {
 			p.add(at("namespace", "allowed", i), "%q can match no namespace; use a name or a pattern such as team-*", pattern)
 		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(n.Labels)) {
+		p.checkMetadataKey(at("namespace", "labels", key), key)
+		if len(validation.IsValidLabelValue(n.Labels[key])) > 0 {
+			p.add(at("namespace", "labels", key), "%q is not a label's value; use at most 63 letters, digits, - _ and ., with a letter or digit at each end", n.Labels[key])
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(n.Annotations)) {
+		// Kubernetes allows capitals in the prefix of an annotation.
+		p.checkMetadataKey(at("namespace", "annotations", key), strings.ToLower(key))
+	}
+	if err := apivalidation.ValidateAnnotationsSize(n.Annotations); err != nil {
+		p.add(at("namespace", "annotations"), "are more than Kubernetes allows (%v); shorten them", err)
+	}
+}
+
+func (p *problems) checkMetadataKey(where location, key string) {
+	switch {
+	case len(validation.IsQualifiedName(key)) > 0:
+		p.add(where, "is not a key that Kubernetes allows; write NAME or DOMAIN/NAME, as in example.com/team")
+	case strings.HasPrefix(key, "berth.dev/"):
+		p.add(where, "is Berth's own, and could decide whether the namespace is deleted; remove it")
+	case key == corev1.LabelMetadataName:
+		p.add(where, "is set by the API server; remove it")
 	}
 }
 
