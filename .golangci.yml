@@ -14,10 +14,21 @@ linters:
           deny: &the-rest
             - pkg: github.com/berth-addon/berth/
               desc: imports point one way, as .golangci.yml lists them
+        patch:
+          list-mode: lax
+          files: ["**/internal/patch/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/manifest
+            - sigs.k8s.io/kustomize/api/filters/patchstrategicmerge
+            - sigs.k8s.io/kustomize/api/types
+          deny:
+            - {pkg: github.com/berth-addon/berth/, desc: imports point one way}
+            - {pkg: sigs.k8s.io/kustomize/api/, desc: the rest of kustomize reads files and runs plugins}
         addon:
           list-mode: lax
           files: ["**/pkg/addon/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/patch
             - github.com/berth-addon/berth/pkg/manifest
           deny: *the-rest
         steps:
@@ -39,6 +50,7 @@ linters:
           list-mode: lax
           files: ["**/pkg/render/**", "**/pkg/source/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/patch
             - github.com/berth-addon/berth/pkg/addon
             - github.com/berth-addon/berth/pkg/manifest
             - github.com/berth-addon/berth/pkg/relocate
@@ -110,6 +122,7 @@ linters:
         pure:
           list-mode: lax
           files:
+            - "**/internal/patch/**"
             - "**/pkg/addon/**"
             - "**/pkg/check/**"
             - "**/pkg/fleet/**"

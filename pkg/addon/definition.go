@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/berth-addon/berth/internal/patch"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
@@ -35,7 +36,16 @@ type Definition struct {
 	// DropCRDDescriptions trades `kubectl explain` for smaller works.
 	DropCRDDescriptions bool   `json:"dropCRDDescriptions,omitempty"`
 	Objects             []Rule `json:"objects,omitempty"`
+	// Patches change the rendered objects, in order, before the config's settings are applied.
+	Patches []Patch `json:"patches,omitempty"`
 }
+
+type (
+	// Patch is an entry of a kustomization's patches: the text Patch, and an optional Target.
+	Patch = patch.Patch
+	// PatchTarget selects objects by Group, Version, Kind, Name, Namespace, LabelSelector and AnnotationSelector.
+	PatchTarget = patch.Target
+)
 
 // Source says where the objects come from. Exactly one of Chart and Manifests is set.
 type Source struct {

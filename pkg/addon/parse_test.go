@@ -44,6 +44,11 @@ apiVersions: [monitoring.coreos.com/v1]
 dropCRDDescriptions: true
 objects:
   - {group: apps, kind: Deployment, name: tide, pinTo: edge, copyTo: [shore], keep: true, optional: true, agentWrites: [.spec.replicas]}
+patches:
+  - target: {kind: Deployment}
+    patch: |
+      spec:
+        replicas: 2
 `
 )
 
@@ -59,6 +64,7 @@ var fullDefinition = addon.Definition{
 	DropCRDDescriptions: true,
 	Objects: []addon.Rule{{Group: "apps", Kind: "Deployment", Name: "tide", PinTo: "edge", CopyTo: []string{"shore"},
 		Keep: true, Optional: true, AgentWrites: []string{".spec.replicas"}}},
+	Patches: []addon.Patch{{Patch: "spec:\n  replicas: 2\n", Target: &addon.PatchTarget{Kind: "Deployment"}}},
 }
 
 func must[T any](value T, err error) T {
@@ -69,6 +75,10 @@ func must[T any](value T, err error) T {
 }
 
 func leftover(fields string) string { return minimal + "cleanup:\n  leftovers:\n  - " + fields + "\n" }
+
+func patched(target, text string) string {
+	return minimal + "patches:\n- target: " + target + "\n  patch: |\n    " + text + "\n"
+}
 
 var _ = DescribeTable("Parse gives the same definition",
 	func(text string) { Expect(addon.Parse([]byte(text))).To(Equal(fullDefinition)) },
@@ -130,6 +140,9 @@ var _ = DescribeTable("Parse and the schema both refuse",
 	Entry("a variable that no config could set", minimal+"variables: {log-level: log.level}", "is not a name"),
 	Entry("a variable without a path", minimal+"variables: {LEVEL: log..level}", "dotted path"),
 	Entry("an API without a version", minimal+"apiVersions: [monitoring.coreos.com]", "GROUP/VERSION"),
+	Entry("a patch in a file", minimal+"patches:\n- path: a.yaml", "line 6: patches[0].path is an unknown key; the nearest valid one is patch"),
+	Entry("a patch that is no text", minimal+"patches:\n- patch: {kind: Pod}", "line 6: patches[0].patch must be text"),
+	Entry("a target without a patch", minimal+"patches:\n- target: {kind: Pod}", "line 6: patches[0].patch is missing"),
 	Entry("a field that is no JSONPath", minimal+"objects: [{kind: Secret, agentWrites: [data]}]", "such as .data"),
 )
 
@@ -145,6 +158,17 @@ var _ = DescribeTable("Parse alone refuses",
 	Entry("a label's key with a space", minimal+"namespace: {labels: {a b: c}}", "is not a key that Kubernetes allows"),
 	Entry("a label's value with a space", minimal+"namespace: {labels: {a: b c}}", `namespace.labels.a "b c" is not a label's value`),
 	Entry("annotations past Kubernetes' limit", minimal+"namespace: {annotations: {a: "+strings.Repeat("b", 256<<10)+"}}", "more than Kubernetes allows"),
+	Entry("a patch that is no YAML", patched("{}", "a: b\n    c: d: e"), "line 7: patches[0].patch cannot be read; within it, document 1: line 2: "),
+	Entry("a patch with a repeated key", patched("{}", "a: b\n    a: c"), `key "a" is already on line 1`),
+	Entry("a file's name for a patch", patched("{}", "a.yaml"), "write the patch itself here"),
+	Entry("a JSON patch without a target", patched("null", "- {op: remove, path: /a}"), "add a target"),
+	Entry("a merge patch without a name", patched("null", "kind: Pod"), "does not say what it changes"),
+	Entry("two patches for one target", patched("{}", "a: b\n    ---\n    a: c"), "several documents"),
+	Entry("an unknown operation", patched("{}", "- {op: delete, path: /a}"), "line 7: patches[0].patch is not a JSON patch"),
+	Entry("an operation without a value", patched("{}", "- {op: add, path: /a}"), "is not a JSON patch"),
+	Entry("a path without its first slash", patched("{}", "- {op: remove, path: spec/a}"), "as in /spec/replicas"),
+	Entry("a glob for a target", patched("{name: '*'}", "a: b"), "line 6: patches[0].target.name must be a name or a regular expression"),
+	Entry("a malformed selector", patched("{labelSelector: 'a: b'}", "a: b"), "line 6: patches[0].target.labelSelector must be a selector"),
 	Entry("values for manifests", header+"source: {manifests: .}\nvalues: {a: b}", "line 5: values would have no effect"),
 	Entry("a reference without a version", header+"source: {chart: 'oci://registry.example:5000/tide'}", "source.version is missing"),
 	Entry("a reference with two", header+"source: {chart: 'oci://registry.example/tide:1.0.0', version: 2.0.0}", "remove one"),

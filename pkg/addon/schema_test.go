@@ -30,6 +30,9 @@ func expectInStep(schema *jsonschema.Schema, t reflect.Type) {
 	if schema.Ref != nil {
 		schema = schema.Ref
 	}
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
 	Expect(schema.Types.ToStrings()).To(ConsistOf(jsonTypes[t.Kind()]), schema.Location)
 	if t.Kind() == reflect.Slice {
 		expectInStep(schema.Items2020, t.Elem())

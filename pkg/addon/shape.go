@@ -15,6 +15,9 @@ func (p *problems) checkShape(value any, want reflect.Type, where location) {
 	if value == nil || want.Kind() == reflect.Interface {
 		return
 	}
+	if want.Kind() == reflect.Pointer {
+		want = want.Elem()
+	}
 	switch value := value.(type) {
 	case map[string]any:
 		if want.Kind() == reflect.Struct || want.Kind() == reflect.Map {

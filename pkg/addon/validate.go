@@ -39,6 +39,11 @@ func (d Definition) validate() problems {
 	for i, rule := range d.Objects {
 		p.checkRule(at("objects", i), rule)
 	}
+	for i, patch := range d.Patches {
+		if keys, err := patch.Validate(); err != nil {
+			p.add(at("patches", i).and(keys...), "%v", err)
+		}
+	}
 	return p
 }
 
