@@ -41,6 +41,12 @@ var _ = Describe("Check", func() {
 		Expect(check.Check(withTemplate(""))).To(BeEmpty())
 	})
 
+	It("finds a patch that matches nothing", func() {
+		a := withTemplate("")
+		a.Patches = []addon.Patch{{Patch: "{kind: Service, metadata: {name: api}}"}, {Patch: "{kind: Service, metadata: {name: web}}"}}
+		Expect(check.Check(a)).To(ConsistOf(finding(check.Warning, "patches[1]", "kind Service, name web")))
+	})
+
 	DescribeTable("finds", func(template string, severity check.Severity, object, message string) {
 		Expect(check.Check(withTemplate(template))).To(ConsistOf(finding(severity, object, message)))
 	},

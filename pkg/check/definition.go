@@ -29,3 +29,12 @@ func (r result) unusedRules() []Finding {
 	}
 	return findings
 }
+
+func (r result) unusedPatches() []Finding {
+	var findings []Finding
+	for _, unused := range r.report.UnusedPatches {
+		findings = append(findings, Finding{Warning, unused.Name,
+			fmt.Sprintf("No object that these values render has %s.", unused.Target), "Correct its target, or remove it."})
+	}
+	return findings
+}

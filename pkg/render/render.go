@@ -109,7 +109,11 @@ func (r *run) adapt(objs []*unstructured.Unstructured) ([]*unstructured.Unstruct
 			return nil, err
 		}
 	}
-	objs, r.out.NamespaceLabels = takeNamespace(r.relocate(objs), r.in.Namespace)
+	objs, err := r.patch(r.relocate(objs))
+	if err != nil {
+		return nil, err
+	}
+	objs, r.out.NamespaceLabels = takeNamespace(objs, r.in.Namespace)
 	if len(objs) == 0 {
 		// Delivering nothing would uninstall the agent.
 		return nil, errors.New("the source renders no object to install: check the values that enable its parts")

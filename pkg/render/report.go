@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 
+	"github.com/berth-addon/berth/internal/patch"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/relocate"
@@ -26,6 +27,8 @@ type Report struct {
 	Trimmed []manifest.ID
 	// UnusedRules are those of the definition's rules that match no object.
 	UnusedRules []addon.Rule
+	// UnusedPatches are those of the definition's patches that match no object.
+	UnusedPatches []patch.Unused
 }
 
 func (r Report) warnings() []string {
