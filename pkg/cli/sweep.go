@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -20,7 +21,8 @@ func newSweep(connection *connection) *cobra.Command {
 		Use:   "sweep",
 		Short: "Delete a namespace if Berth created it and it is empty (what the cleanup Job runs)",
 		Long: "Sweep runs on a managed cluster, in the Job that the controller sends there. It deletes the namespace only if\n" +
-			"its marker and UID match, the order has not expired, and no type of object has anything foreign in it.",
+			"its marker and UID match, the order has not expired, and no type of object has anything foreign in it.\n" +
+			guard.FilledVariable + " may list the UIDs of the chart's own objects that have lost their owner reference.",
 		Example: "  berth sweep --namespace team-blue --marker MARKER --uid UID --expires 2030-01-01T00:00:00Z --job berth-sweep-1",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -31,6 +33,7 @@ func newSweep(connection *connection) *cobra.Command {
 				}
 				order.Leftovers = append(order.Leftovers, addon.Leftover{Group: parts[0], Kind: parts[1], Name: parts[2]})
 			}
+			order.Filled = strings.Split(os.Getenv(guard.FilledVariable), ",")
 			config, err := connection.config()
 			if err != nil {
 				return err

@@ -34,6 +34,11 @@ type Situation struct {
 	Wish *Wish
 	// Policy replaces the remembered one, unless it is empty.
 	Policy addon.CleanupPolicy
+	// Items are the agent's objects, while the namespace is Wanted.
+	Items []work.Item
+	// Payload holds the works of the agents of every addon, of which this one is Addon.
+	Payload []*work.Seen
+	Addon   string
 	// Used is true while one of the addon's works, even a terminating one, has objects there.
 	Used bool
 	// SharedWith names another addon that uses the namespace.
@@ -69,6 +74,9 @@ func Advance(s Situation) Step {
 	}
 	if s.Wish != nil && !record.Phase.Dangerous() {
 		record.Wish = *s.Wish
+	}
+	if !record.Phase.Dangerous() {
+		record.Filled = s.filled(record.Filled)
 	}
 	if s.Policy != "" {
 		record.Wish.Policy = s.Policy

@@ -112,7 +112,7 @@ func (r Record) job() *batchv1.Job {
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 		Containers: []corev1.Container{{
-			Name: "sweep", Image: r.Sweep.Image, Args: r.jobArgs(), Env: addon.ProxyEnv(r.Wish.Proxy),
+			Name: "sweep", Image: r.Sweep.Image, Args: r.jobArgs(), Env: r.jobEnv(),
 			Resources: corev1.ResourceRequirements{
 				Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("64Mi")},
 			},
@@ -151,6 +151,14 @@ func (r Record) jobArgs() []string {
 		args = append(args, "--leftover="+literal(leftover.Group+"/"+leftover.Kind+"/"+leftover.Name))
 	}
 	return args
+}
+
+func (r Record) jobEnv() []corev1.EnvVar {
+	env := addon.ProxyEnv(r.Wish.Proxy)
+	if len(r.Filled) > 0 {
+		env = append(env, corev1.EnvVar{Name: FilledVariable, Value: literal(r.filledUIDs())})
+	}
+	return env
 }
 
 // literal stops the kubelet from expanding $(NAME).

@@ -16,6 +16,8 @@ type Order struct {
 	Claim     Claim
 	Expires   time.Time
 	Leftovers []addon.Leftover
+	// Filled holds the UIDs of the record's Filled objects.
+	Filled []string
 	// Job is the Job's name, and that of its RBAC objects.
 	Job string
 }
@@ -36,6 +38,7 @@ type Survey struct {
 // Resident is the metadata of an object in the namespace.
 type Resident struct {
 	ID                  manifest.ID
+	UID                 string
 	Labels, Annotations map[string]string
 	// Dependent is true when the object has an owner or is being deleted, and so may soon be gone.
 	Dependent bool
@@ -72,11 +75,11 @@ func Judge(order Order, seen Survey, now time.Time) (verdict Verdict, provisiona
 // The agent's own Pods are among the latter until they are collected, and would mislead.
 func foreignIn(order Order, seen Survey) (names []string, lasting bool) {
 	var passing []string
-	openShift := seen.Annotations["openshift.io/sa.scc.uid-range"] != ""
+	platform := platformOf(seen)
 	for _, obj := range seen.Objects {
 		name := obj.ID.Kind + " " + obj.ID.Name
 		switch {
-		case ambient(obj, openShift) || order.expects(obj.ID):
+		case platform.ambient(obj) || order.expects(obj.ID) || order.ownedBefore(obj):
 		case obj.Dependent || obj.ID.Group == "" && obj.ID.Kind == "Endpoints":
 			passing = append(passing, name)
 		default:

@@ -59,6 +59,11 @@ func labelled(obj guard.Resident, key string) guard.Resident {
 	return obj
 }
 
+func with(obj guard.Resident, key, value string) guard.Resident {
+	obj.Labels = map[string]string{key: value}
+	return obj
+}
+
 func dependent(obj guard.Resident) guard.Resident {
 	obj.Dependent = true
 	return obj
@@ -129,6 +134,22 @@ var _ = Describe("Judge", func() {
 		Entry(nil, resident("", "Secret", "default-token-abcde"), false, false),
 		Entry(nil, resident(rbac, "RoleBinding", "system:image-pullers"), false, true),
 		Entry(nil, resident(rbac, "RoleBinding", "admin"), false, false),
+		Entry(nil, resident(rbac, "RoleBinding", "admin-dedicated-admins"), false, true),
+		Entry(nil, resident(rbac, "RoleBinding", "admin-system:serviceaccounts:dedicated-admin"), false, true),
+		Entry(nil, resident(rbac, "RoleBinding", "alert-routing-edit-dedicated-admins"), false, true),
+		Entry(nil, resident(rbac, "RoleBinding", "dedicated-admins-project-dedicated-admins"), false, true),
+		Entry(nil, resident(rbac, "RoleBinding", "dedicated-admins-project-system:serviceaccounts:dedicated-admin"), false, true),
+		Entry(nil, resident(rbac, "RoleBinding", "backup-dedicated-admins"), false, false),
+		Entry(nil, resident(rbac, "RoleBinding", "openshift-pipelines-edit"), false, true),
+		Entry(nil, resident(rbac, "RoleBinding", "pipelines-scc-rolebinding"), false, true),
+		Entry(nil, with(resident("", "ConfigMap", "config-trusted-cabundle"), "app.kubernetes.io/part-of", "tekton-pipelines"), false, true),
+		Entry(nil, with(resident("", "ConfigMap", "config-service-cabundle"), "app.kubernetes.io/part-of", "tekton-pipelines"), false, true),
+		Entry(nil, resident("", "ConfigMap", "config-trusted-cabundle"), false, false),
+		Entry(nil, with(resident("", "ConfigMap", "istio-ca-root-cert"), "istio.io/config", "true"), true, true),
+		Entry(nil, with(resident("", "ConfigMap", "istio-ca-crl"), "istio.io/config", "true"), true, true),
+		Entry(nil, with(resident("", "ConfigMap", "mesh-settings"), "istio.io/config", "true"), false, false),
+		Entry(nil, with(resident("", "Secret", "istio-ca-root-cert"), "istio.io/config", "true"), false, false),
+		Entry(nil, resident("", "ConfigMap", "istio-ca-root-cert"), false, false),
 		Entry(nil, resident(rbac, "Role", "berth-sweep-1"), true, true),
 		Entry(nil, resident(rbac, "Role", "berth-sweep-2"), false, false),
 		Entry(nil, resident("", "Secret", "berth-sweep-1"), false, false),
@@ -141,6 +162,21 @@ var _ = Describe("Judge", func() {
 		Entry(nil, resident("coordination.k8s.io", "Lease", "mine"), false, false),
 		Entry(nil, resident("", "ConfigMap", "leader.agent.test"), false, false),
 		Entry(nil, labelled(resident("", "PersistentVolumeClaim", "data"), "app.kubernetes.io/name"), false, false),
+	)
+
+	DescribeTable("takes the account named pipeline for the platform's only beside a binding of OpenShift Pipelines",
+		func(obj guard.Resident, want bool) {
+			t := newTrial()
+			t.seen.Annotations["openshift.io/sa.scc.uid-range"] = "1000/10000"
+			t.add(obj)
+			Expect(t.verdict().Delete).To(BeFalse())
+			t.add(resident(rbac, "RoleBinding", "openshift-pipelines-edit"))
+			Expect(t.verdict().Delete).To(Equal(want))
+		},
+		Entry("the account", resident("", "ServiceAccount", "pipeline"), true),
+		Entry("its pull secret", credential("pipeline-dockercfg-x7k2p", "pipeline"), true),
+		Entry("its token", credential("pipeline-token-x7k2p", "pipeline"), true),
+		Entry("not a Secret that a user made for it", credential("pipeline-git", "pipeline"), false),
 	)
 
 	It("bounds the list of objects, and leaves passing ones out of it once there is a lasting one", func() {

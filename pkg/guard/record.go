@@ -82,6 +82,8 @@ type Record struct {
 	// Labelled is true once the work has put labels on the namespace.
 	Labelled bool `json:"labelled,omitempty"`
 	Wish     Wish `json:"wish"`
+	// Filled does not change while there is a Job.
+	Filled []Filled `json:"filled,omitempty"`
 	// Sweep is set while Sweeping.
 	Sweep Sweep `json:"sweep,omitzero"`
 }

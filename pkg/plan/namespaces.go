@@ -47,7 +47,7 @@ func (c *pass) guard(namespace string) {
 		return
 	}
 	before, last := guard.RecordOf(situation.Work), &c.plan.Steps[len(c.plan.Steps)-1]
-	last.Deferrable = last.Verb == work.Annotate && before.Wish.Policy == step.Record.Wish.Policy
+	last.Deferrable = last.Verb == work.Annotate && before.Wish.Policy == step.Record.Wish.Policy && slices.Equal(before.Filled, step.Record.Filled)
 	if phase := step.Record.Phase; phase != before.Phase && (phase == guard.Releasing || phase == guard.Sweeping) {
 		c.plan.Confirm = true
 	}
@@ -58,6 +58,7 @@ func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now ti
 		Namespace: namespace, Work: s.namespaceWork(namespace), Policy: s.veto(),
 		Used: s.uses(namespace), SharedWith: s.sharedWith(namespace),
 		SweepTimeout: cmp.Or(p.SweepTimeout, DefaultSweepTimeout), Leftovers: s.Addon.Cleanup.Leftovers,
+		Addon: s.Addon.Name, Payload: slices.DeleteFunc(slices.Clone(s.Works), func(seen *work.Seen) bool { return !seen.Role().Payload() }),
 		Now: now, Nonce: s.Nonce,
 	}
 	switch {
@@ -66,6 +67,7 @@ func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now ti
 	case intent == nil:
 	case intent.To.Namespace == namespace && !intent.To.Fixed:
 		situation.Demand, situation.Wish, situation.Policy = guard.Wanted, &intent.wish, intent.Policy.Value
+		situation.Items = intent.Items
 	default:
 		situation.Demand = guard.Unwanted
 		// The namespace keeps the policy under which the agent lived there, unless the new one is

@@ -110,8 +110,8 @@ func (s sweeper) list(ctx context.Context, t objectType) ([]guard.Resident, erro
 		}
 		for _, item := range page.Items {
 			found = append(found, guard.Resident{
-				ID:     manifest.ID{Group: t.resource.Group, Kind: t.kind, Namespace: s.order.Namespace, Name: item.Name},
-				Labels: item.Labels, Annotations: item.Annotations,
+				ID:  manifest.ID{Group: t.resource.Group, Kind: t.kind, Namespace: s.order.Namespace, Name: item.Name},
+				UID: string(item.UID), Labels: item.Labels, Annotations: item.Annotations,
 				Dependent: len(item.OwnerReferences) > 0 || item.DeletionTimestamp != nil,
 			})
 		}

@@ -97,6 +97,9 @@ func Remove(seen *Seen) Write {
 // WriteOver returns the write that turns seen, which may be nil, into d. It is false when none is needed.
 func (d Desired) WriteOver(seen *Seen) (Write, bool) {
 	d.Items = slices.Clone(d.Items)
+	for i, item := range d.Items {
+		d.Items[i] = item.revoking(seen)
+	}
 	sortItems(d.Items)
 	digest := d.digest()
 	if seen == nil {
@@ -106,10 +109,12 @@ func (d Desired) WriteOver(seen *Seen) (Write, bool) {
 	// A write that turned out to change nothing leaves the generation behind the annotation. That
 	// is corrected below, since a hand edit could otherwise catch up with it and go unnoticed.
 	written, _ := strconv.ParseInt(seen.Annotations[generationAnnotation], 10, 64)
-	if seen.Annotations[digestAnnotation] != digest || seen.Generation > written {
-		return Write{Verb: Replace, Work: &workv1.ManifestWork{ObjectMeta: d.meta(seen.ObjectMeta, digest, seen.Generation+1), Spec: d.spec()}}, true
-	}
 	want := d.meta(seen.ObjectMeta, digest, seen.Generation)
+	maps.Copy(want.Labels, reapplyLabels(d.Items, seen))
+	if seen.Annotations[digestAnnotation] != digest || seen.Generation > written {
+		want.Annotations[generationAnnotation] = strconv.FormatInt(seen.Generation+1, 10)
+		return Write{Verb: Replace, Work: &workv1.ManifestWork{ObjectMeta: want, Spec: d.spec()}}, true
+	}
 	same := maps.Equal(want.Labels, seen.Labels) && maps.Equal(want.Annotations, seen.Annotations) &&
 		slices.EqualFunc(want.OwnerReferences, seen.OwnerReferences, sameOwner)
 	return Write{Verb: Annotate, Work: &workv1.ManifestWork{ObjectMeta: want}}, !same

@@ -37,6 +37,8 @@ type Item struct {
 
 	// resources holds the plural that the work agent matches rules by, or the candidates for it.
 	resources []string
+	// empty is true when the agent fills the object in, and the manifest has nothing that would undo that.
+	empty bool
 }
 
 // NewItem encodes an object. kinds gives its plural.

@@ -22,12 +22,16 @@ func Encode(addonName string, objects []addon.Object) ([]Item, error) {
 	for i, obj := range objects {
 		id := manifest.IDOf(obj.Unstructured)
 		body, strategy := strategyFor(addonName, obj)
-		item, err := NewItem(body, kinds, roleOf(id, obj.Optional), Treatment{
-			Orphan: obj.Keep, Strategy: strategy, Feedback: probes[id.GroupKind()].feedback,
-		})
+		treatment := Treatment{Orphan: obj.Keep, Strategy: strategy, Feedback: probes[id.GroupKind()].feedback}
+		empty := strategy != nil && !obj.Once && (shippedEmpty(obj.Unstructured) || shippedBlank(obj))
+		if !obj.Keep && (empty || len(obj.AgentWrites) > 0 && Fillable(id.GroupKind())) {
+			treatment.Feedback = ownershipFeedback
+		}
+		item, err := NewItem(body, kinds, roleOf(id, obj.Optional), treatment)
 		if err != nil {
 			return nil, err
 		}
+		item.empty = empty
 		items[i] = item
 	}
 	return items, nil
@@ -65,7 +69,7 @@ func ServerSide(addonName string, force bool) *workv1.UpdateStrategy {
 // filled in. It remains the default because it also repairs fields that someone added by hand.
 func strategyFor(addonName string, obj addon.Object) (*unstructured.Unstructured, *workv1.UpdateStrategy) {
 	switch {
-	case obj.Once:
+	case obj.Once || shippedBlank(obj):
 		return obj.Unstructured, &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
 	case len(obj.AgentWrites) > 0:
 		strategy := ServerSide(addonName, true)
@@ -82,7 +86,7 @@ func strategyFor(addonName string, obj addon.Object) (*unstructured.Unstructured
 }
 
 // filledInLater reports whether an object is one that others complete: with a CA bundle, a
-// certificate, aggregated rules, a bound volume, a generated selector or defaults.
+// certificate, rules, subjects, a bound volume, a generated selector or defaults.
 func filledInLater(obj *unstructured.Unstructured) bool {
 	kind := obj.GroupVersionKind().GroupKind()
 	switch kind.Kind {
@@ -92,22 +96,20 @@ func filledInLater(obj *unstructured.Unstructured) bool {
 	case crdKind.Kind:
 		strategy, _, _ := unstructured.NestedString(obj.Object, "spec", "conversion", "strategy")
 		return strategy == "Webhook"
-	case "Secret", "ConfigMap":
-		return isPlaceholder(obj.Object["data"]) && isPlaceholder(obj.Object["stringData"]) && isPlaceholder(obj.Object["binaryData"])
 	case "ServiceAccount":
 		// The work agent's Update changes only a ServiceAccount's metadata.
 		return obj.Object["imagePullSecrets"] != nil || obj.Object["automountServiceAccountToken"] != nil
-	case "ClusterRole":
-		return obj.Object["aggregationRule"] != nil
 	}
-	return stockVerbs(kind) == nil
+	return shippedEmpty(obj) || obj.Object["aggregationRule"] != nil || stockVerbs(kind) == nil
 }
 
 // withoutPlaceholders drops empty values that stand for what is filled in later. Applying them
 // would wipe that out again.
 func withoutPlaceholders(obj *unstructured.Unstructured) *unstructured.Unstructured {
 	obj = obj.DeepCopy()
-	dropIfPlaceholder(obj.Object, "rules")
+	for _, list := range []string{"rules", "subjects", "subsets", "endpoints"} {
+		dropIfPlaceholder(obj.Object, list)
+	}
 	dropIfPlaceholder(obj.Object, "spec", "caBundle")
 	dropIfPlaceholder(obj.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle")
 	// A TLS Secret is refused without its keys, so those must stay.
@@ -118,6 +120,7 @@ func withoutPlaceholders(obj *unstructured.Unstructured) *unstructured.Unstructu
 	for _, webhook := range webhooks {
 		if fields, ok := webhook.(map[string]any); ok {
 			dropIfPlaceholder(fields, "clientConfig", "caBundle")
+			dropIfPlaceholder(fields, "rules")
 		}
 	}
 	delete(obj.Object, "status")

@@ -48,6 +48,8 @@ type Entry struct {
 	Feedback Feedback
 
 	resource string
+	// granting is true for a role or a binding that may hold what Update wrote in it.
+	granting bool
 }
 
 // Observe summarises a work. A CRD work that was read as metadata alone still lists its CRDs.
@@ -67,6 +69,7 @@ func Observe(w *workv1.ManifestWork) *Seen {
 	for i, id := range ids {
 		seen.Entries[i] = seen.entry(id, reported[id])
 		seen.Entries[i].Orphaned = vouched || seen.orphans(seen.Entries[i])
+		seen.Entries[i].granting = len(ids) == len(w.Spec.Workload.Manifests) && mayGrant(&w.Spec, i, seen.Entries[i])
 		delete(reported, id)
 	}
 	for id := range reported {
