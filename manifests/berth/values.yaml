@@ -11,6 +11,11 @@ imagePullSecrets: []
 # The image of the cleanup Job, which managed clusters pull. Empty means the manager's own.
 sweepImage: ""
 
+cleanup:
+  # What your platform puts in every namespace, and so keeps none. As a definition's cleanup.leftovers,
+  # for all addons: [{kind: ConfigMap, name: corporate-ca}, {group: networking.k8s.io, kind: NetworkPolicy, name: default-*}].
+  leftovers: []
+
 # One replica works at a time. A second takes over when the first fails.
 replicas: 1
 

@@ -36,9 +36,10 @@ import (
 const volsyncLease = "volsync-addon-controller-lock"
 
 type controllerFlags struct {
-	addons  addonFlags
-	planner plan.Planner
-	logging zap.Options
+	addons    addonFlags
+	planner   plan.Planner
+	logging   zap.Options
+	leftovers leftoverFlag
 
 	workers, burst int
 	qps            float32
@@ -80,6 +81,7 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 	f.addons.bind(flags)
 	flags.StringVar(&f.planner.SweepImage, "sweep-image", "", "the image of the cleanup Job (default: the manager's own, if POD_NAME is set)")
 	flags.DurationVar(&f.planner.SweepTimeout, "sweep-timeout", plan.DefaultSweepTimeout, "how long a cleanup Job may take before its namespace is kept")
+	flags.Var(&f.leftovers, "cleanup-leftover", "objects that your platform puts in every namespace, and that keep none; NAME may be a glob pattern")
 	flags.DurationVar(&f.planner.Patience, "degraded-after", plan.DefaultPatience, "how long an agent may be unready, or a wait may last, before it is Degraded")
 	flags.IntVar(&f.workers, "workers", 8, "how many clusters to work on at once")
 	flags.Float32Var(&f.qps, "kube-api-qps", 200, "the most requests a second to send to the hub")
@@ -139,7 +141,7 @@ func (f *controllerFlags) run(ctx context.Context, config *rest.Config, logger l
 	})
 	if err == nil {
 		err = cmp.Or(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
-			mgr.Add(&controllers.Manager{Client: client, Planner: &f.planner, Addons: addons, Namespace: namespace, Workers: f.workers}))
+			mgr.Add(&controllers.Manager{Client: client, Planner: &f.planner, Addons: f.leftovers.addTo(addons), Namespace: namespace, Workers: f.workers}))
 	}
 	if err != nil {
 		return fmt.Errorf("start the manager: %w", err)

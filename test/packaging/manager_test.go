@@ -74,6 +74,11 @@ var _ = Describe("The manager's chart", func() {
 			"--leader-election-id=mine", "--leader-election-retry-period=2s", "--zap-devel"))
 	})
 
+	It("passes on the leftovers that the hub's owner names", func() {
+		Expect(manager(`cleanup: {leftovers: [{kind: ConfigMap, name: ca}, {group: networking.k8s.io, kind: NetworkPolicy, name: "default-*"}]}`).Args).To(
+			ContainElements("--cleanup-leftover=/ConfigMap/ca", "--cleanup-leftover=networking.k8s.io/NetworkPolicy/default-*"))
+	})
+
 	It("names the image by tag or by digest", func() {
 		digest := "sha256:" + strings.Repeat("ab", 32)
 		Expect(manager("").Image).To(MatchRegexp(`^ghcr\.io/berth-addon/berth:v\d`))

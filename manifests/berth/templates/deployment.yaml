@@ -51,6 +51,9 @@ spec:
             - {{ printf "--%s=%v" $flag $value | quote }}
             {{- end }}
             {{- end }}
+            {{- range (.Values.cleanup).leftovers }}
+            - {{ printf "--cleanup-leftover=%s/%s/%s" (.group | default "") .kind .name | quote }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
