@@ -5,7 +5,13 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/berth-addon/berth/test/seeded"
 )
+
+func TestMain(m *testing.M) {
+	seeded.Main(m)
+}
 
 func TestPatch(t *testing.T) {
 	RegisterFailHandler(Fail)
