@@ -44,8 +44,9 @@ type Output struct {
 	// Objects are in the source's order. A namespaced one has its namespace and a cluster-scoped
 	// one has none. No two have the same ID, and the install Namespace is not among them.
 	Objects []addon.Object
-	// NamespaceLabels are those of the source's own install Namespace.
-	NamespaceLabels map[string]string
+	// NamespaceLabels and NamespaceAnnotations are those of the source's own install Namespace.
+	NamespaceLabels      map[string]string
+	NamespaceAnnotations map[string]string
 	// Revision differs whenever an object that is not a hook does.
 	Revision  string
 	Generated Generated

@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -65,24 +66,31 @@ func withoutDuplicates(objs []addon.Object) ([]addon.Object, error) {
 	return unique, nil
 }
 
-// takeNamespace removes the install Namespace, which the guard owns, and returns its labels.
-func takeNamespace(objs []*unstructured.Unstructured, namespace string) ([]*unstructured.Unstructured, map[string]string) {
-	var labels map[string]string
+// takeNamespace removes the install Namespace, which has a work of its own, and keeps its labels and annotations.
+func (o *Output) takeNamespace(objs []*unstructured.Unstructured, namespace string) []*unstructured.Unstructured {
 	objs = slices.DeleteFunc(objs, func(obj *unstructured.Unstructured) bool {
 		if manifest.IDOf(obj) != (manifest.ID{Kind: "Namespace", Name: namespace}) {
 			return false
 		}
-		for key, value := range obj.GetLabels() {
-			if labels == nil {
-				labels = map[string]string{}
-			}
-			labels[key] = value
-		}
+		o.NamespaceLabels = merged(o.NamespaceLabels, obj.GetLabels())
+		o.NamespaceAnnotations = merged(o.NamespaceAnnotations, obj.GetAnnotations())
 		return true
 	})
 	// The API server sets this one itself.
-	delete(labels, "kubernetes.io/metadata.name")
-	return objs, labels
+	delete(o.NamespaceLabels, "kubernetes.io/metadata.name")
+	// These speak to whoever installs the chart. On the Namespace they would overrule Berth's own records.
+	maps.DeleteFunc(o.NamespaceAnnotations, func(key, _ string) bool {
+		return strings.HasPrefix(key, hookAnnotation) || strings.HasPrefix(key, "berth.dev/")
+	})
+	return objs
+}
+
+func merged(into, from map[string]string) map[string]string {
+	if len(into) == 0 && len(from) > 0 {
+		return from
+	}
+	maps.Copy(into, from)
+	return into
 }
 
 func asksToBeKept(obj *unstructured.Unstructured) bool {

@@ -28,18 +28,20 @@ var _ = Describe("Plain manifests", func() {
 	var in render.Input
 	BeforeEach(func() {
 		in = fromManifests(
-			"{apiVersion: v1, kind: Namespace, metadata: {name: old, labels: {tier: infra, kubernetes.io/metadata.name: old}}}",
+			`{apiVersion: v1, kind: Namespace, metadata: {name: old, labels: {tier: infra, kubernetes.io/metadata.name: old},
+			  annotations: {openshift.io/node-selector: "", helm.sh/hook: pre-install, berth.dev/marker: copied}}}`,
 			"{apiVersion: v1, kind: ServiceAccount, metadata: {name: agent, namespace: old}}",
 			"{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: old}}",
 			`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: agent},
 			  subjects: [{kind: ServiceAccount, name: agent, namespace: old}]}`)
 	})
 
-	It("move from the inferred namespace, whose labels are handed over", func() {
+	It("move from the inferred namespace, whose labels and annotations are handed over", func() {
 		out := rendered(in)
 		Expect(ids(out)).To(Equal([]string{"ServiceAccount team-blue/agent", "ConfigMap team-blue/settings", "ClusterRoleBinding agent"}))
 		Expect(typed[rbacv1.ClusterRoleBinding](out.Objects[2]).Subjects[0].Namespace).To(Equal("team-blue"))
 		Expect(out.NamespaceLabels).To(Equal(map[string]string{"tier": "infra"}))
+		Expect(out.NamespaceAnnotations).To(Equal(map[string]string{"openshift.io/node-selector": ""}))
 		Expect(in.Content.Manifests[1].GetNamespace()).To(Equal("old"), "the shared source must not change")
 	})
 

@@ -113,7 +113,7 @@ func (r *run) adapt(objs []*unstructured.Unstructured) ([]*unstructured.Unstruct
 	if err != nil {
 		return nil, err
 	}
-	objs, r.out.NamespaceLabels = takeNamespace(objs, r.in.Namespace)
+	objs = r.out.takeNamespace(objs, r.in.Namespace)
 	if len(objs) == 0 {
 		// Delivering nothing would uninstall the agent.
 		return nil, errors.New("the source renders no object to install: check the values that enable its parts")
