@@ -47,7 +47,7 @@ func Check(a *addon.Addon) []Finding {
 }
 
 func rendered(a *addon.Addon) []Finding {
-	in := render.Input{Definition: &a.Definition, Content: a.Content, Namespace: a.Namespace.Default}
+	in := render.Input{Definition: &a.Definition, Content: a.Content, Namespace: a.Namespace.Default, ClusterName: "cluster1"}
 	out, report, err := render.Inspect(in)
 	if err != nil {
 		return []Finding{{Error, "addon " + a.Name, fmt.Sprintf("It does not render: %v.", err),

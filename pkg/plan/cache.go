@@ -37,7 +37,17 @@ type sharedManifest struct {
 	users int
 }
 
+// get shares a render between clusters, unless the chart reads the cluster's name.
 func (c *renderCache) get(input render.Input) *rendered {
+	anyCluster := input
+	anyCluster.ClusterName = ""
+	if r := c.getOrMake(anyCluster, renderForAnyCluster); !r.perCluster {
+		return r
+	}
+	return c.getOrMake(input, renderAndEncode)
+}
+
+func (c *renderCache) getOrMake(input render.Input, produce func(render.Input) *rendered) *rendered {
 	key, err := keyOf(input)
 	if err != nil {
 		return &rendered{err: err}
@@ -48,7 +58,7 @@ func (c *renderCache) get(input render.Input) *rendered {
 	if r := c.lookUp(key); r != nil {
 		return r
 	}
-	r := renderAndEncode(input)
+	r := produce(input)
 	if r.err == nil && r.Generated != input.Generated {
 		// Under the key that was asked for, the next cluster would get this cluster's private keys.
 		input.Generated = r.Generated

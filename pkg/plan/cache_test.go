@@ -32,6 +32,15 @@ var _ = Describe("The render cache", func() {
 		Expect(rendered(s, 1)).To(BeIdenticalTo(definition))
 	})
 
+	It("gives each cluster its own render of a chart that reads the cluster's name", func() {
+		s := newScene().with(chart(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"of-{{ .Values.clusterName }}"}}`))
+		for _, s.Cluster = range []string{"north", "south", "north"} {
+			intent, trouble := s.planner.Intend(s.snapshot())
+			Expect(trouble).NotTo(HaveOccurred())
+			Expect(intent.Items).To(ConsistOf(HaveField("ID.Name", "of-"+s.Cluster)))
+		}
+	})
+
 	It("never gives one cluster another's generated secrets, and keeps each cluster's own", func() {
 		secret := func(s *scene) string { return string(s.run().work(agentWork).Spec.Workload.Manifests[0].Raw) }
 		first, second := newScene().with(chart(withPassword)), newScene()

@@ -118,7 +118,7 @@ func (p *Planner) Intend(s Snapshot) (Intent, *Trouble) {
 		rendered := p.renders.get(render.Input{
 			Definition: &s.Addon.Definition, Content: choice.variant.Content, Namespace: choice.To.Namespace,
 			Values: choice.variant.Values, Variables: choice.variant.Variables, Workloads: workloads,
-			KubeVersion: facts.KubeVersion, OpenShift: facts.OpenShift, Generated: choice.From.generated,
+			ClusterName: facts.Name, KubeVersion: facts.KubeVersion, OpenShift: facts.OpenShift, Generated: choice.From.generated,
 		})
 		if rendered.err != nil {
 			return Intent{}, s.invalid(RenderFailed, fmt.Errorf("cannot render %s%s: %w", s.Addon.Name, choice.with(), rendered.err))

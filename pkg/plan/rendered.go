@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"errors"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -17,12 +18,21 @@ type rendered struct {
 	// Output is without its objects.
 	render.Output
 	err error
+	// perCluster stands in for a render that clusters cannot share.
+	perCluster bool
 
 	items       []work.Item
 	upgradeOnly map[manifest.ID]bool
 	claims      bool
 	pullSecret  bool
 	conversions []string
+}
+
+func renderForAnyCluster(input render.Input) *rendered {
+	if render.UsesClusterName(input) {
+		return &rendered{perCluster: true, err: errors.New("the chart needs the cluster's name")}
+	}
+	return renderAndEncode(input)
 }
 
 func renderAndEncode(input render.Input) *rendered {

@@ -22,6 +22,8 @@ type Input struct {
 	Workloads   Workloads
 	KubeVersion string
 	OpenShift   bool
+	// ClusterName matters only to a chart that reads it, as UsesClusterName tells.
+	ClusterName string
 	// Generated is the Output.Generated of this cluster's previous render.
 	Generated Generated
 }

@@ -19,10 +19,14 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
+const notesSuffix = "NOTES.txt"
+
 // release is a private copy of a chart with its values, good for one run of Helm's engine.
 type release struct {
 	chart *chart.Chart
 	scope common.Values
+	// builtIn are the values that stand in for the addon-framework's.
+	builtIn map[string]any
 }
 
 // newRelease does what `helm install` does before it renders.
@@ -39,6 +43,11 @@ func newRelease(in Input, settings []setting) (release, error) {
 	if err != nil {
 		return release{}, err
 	}
+	builtIn := frameworkValues(in, values)
+	if in.ClusterName == "" {
+		delete(builtIn, clusterNameValue)
+	}
+	maps.Copy(values, builtIn)
 	for _, s := range settings {
 		s.writeTo(values)
 	}
@@ -52,7 +61,7 @@ func newRelease(in Input, settings []setting) (release, error) {
 	if err != nil {
 		return release{}, fmt.Errorf("values of chart %s: %w", c.Name(), err)
 	}
-	return release{chart: c, scope: scope}, nil
+	return release{chart: c, scope: scope, builtIn: builtIn}, nil
 }
 
 func checkKubeVersion(c *chart.Chart, caps *common.Capabilities) error {
@@ -131,7 +140,13 @@ func decodeTemplate(text string) ([]*unstructured.Unstructured, error) {
 	return objs, nil
 }
 
-func (r release) values() map[string]any {
+// validate lets a schema either require the addon-framework's values or forbid them, since the owner gave none of them.
+func (r release) validate() (unfollowed []string, err error) {
 	values, _ := r.scope["Values"].(common.Values)
-	return values
+	if unfollowed, err = validateValues(r.chart, values); err == nil || len(r.builtIn) == 0 {
+		return unfollowed, err
+	}
+	values = maps.Clone(values)
+	maps.DeleteFunc(values, func(name string, _ any) bool { return r.builtIn[name] != nil })
+	return validateValues(r.chart, values)
 }

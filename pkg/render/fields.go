@@ -36,6 +36,22 @@ func appendAt(node map[string]any, key string, item map[string]any) {
 	node[key] = append(list, item)
 }
 
+// eachText calls visit with every string in a tree, and the nearest key above it.
+func eachText(key string, value any, visit func(key, text string)) {
+	switch value := value.(type) {
+	case string:
+		visit(key, value)
+	case map[string]any:
+		for key, child := range value {
+			eachText(key, child, visit)
+		}
+	case []any:
+		for _, child := range value {
+			eachText(key, child, visit)
+		}
+	}
+}
+
 // digest returns a short hash of the value's JSON.
 func digest(value any) (string, error) {
 	hash := sha256.New()

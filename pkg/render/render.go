@@ -83,7 +83,7 @@ func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.report.UnfollowedRefs, err = validateValues(rel.chart, rel.values()); err != nil {
+	if r.report.UnfollowedRefs, err = rel.validate(); err != nil {
 		return nil, err
 	}
 	calls := newRecorder(previous)
