@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"bytes"
 	"errors"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -45,9 +44,9 @@ func renderAndEncode(input render.Input) *rendered {
 	if r.items, err = work.Encode(input.Definition.Name, output.Objects); err != nil {
 		return &rendered{err: err}
 	}
-	for i, obj := range output.Objects {
+	for _, obj := range output.Objects {
 		r.note(obj, input.Namespace)
-		r.pullSecret = r.pullSecret || bytes.Contains(r.items[i].Raw, []byte(guard.PullSecret))
+		r.pullSecret = r.pullSecret || render.UsesSecret(obj, guard.PullSecret)
 	}
 	return r
 }

@@ -118,3 +118,21 @@ var _ = Describe("A CRD's descriptions", func() {
 		Expect(out.Notices).To(ConsistOf(ContainSubstring("widgets.example.com")))
 	})
 })
+
+var _ = DescribeTable("An object uses a Secret", func(text string, used bool) {
+	obj := rendered(fromManifests(configMap("a", fmt.Sprintf("k: %q", text)))).Objects[0]
+	Expect(render.UsesSecret(obj, "pull-keys")).To(Equal(used))
+},
+	Entry(nil, "pull-keys", true),
+	Entry(nil, "--secrets=other,pull-keys", true),
+	Entry(nil, "run --secret pull-keys now", true),
+	Entry(nil, "secrets:\n- name: pull-keys # ours\n", true),
+	Entry(nil, "secrets:\n  - pull-keys\n", true),
+	Entry(nil, `{"secrets": ["pull-keys"]}`, true),
+	Entry(nil, "set -e\nkubectl get secret pull-keys | tee", true),
+	Entry(nil, "Nothing here reads pull-keys at all.", false),
+	Entry(nil, "Note: pull-keys is not needed", false),
+	Entry(nil, `It does without "pull-keys"`, false),
+	Entry(nil, "# name: pull-keys\n", false),
+	Entry(nil, "pull-keys-old", false),
+)
