@@ -59,7 +59,8 @@ var _ = Describe("The namespace work", func() {
 		Expect(pod.Containers[0].Args).To(Equal([]string{
 			"sweep", "--namespace=team-blue", "--marker=nonce-1", "--uid=first", "--expires=2030-01-01T12:10:00Z", "--patience=1m0s", "--job=" + job.Name, "--leftover=/ConfigMap/state-*",
 		}))
-		Expect(pod.Containers[0].Env).To(ConsistOf(corev1.EnvVar{Name: "HTTPS_PROXY", Value: "http://u:$$(HOME)@proxy.test"}))
+		Expect(pod.Containers[0].Env).To(ConsistOf(corev1.EnvVar{Name: "HTTPS_PROXY", Value: "http://u:$$(HOME)@proxy.test"},
+			And(HaveField("Name", "NO_PROXY"), HaveField("Value", HavePrefix("$(KUBERNETES_SERVICE_HOST),")))))
 		Expect(pod.NodeSelector).To(HaveKeyWithValue("role", "infra"))
 		Expect(job.Spec.TTLSecondsAfterFinished).To(BeNil())
 	})

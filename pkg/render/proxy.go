@@ -28,9 +28,37 @@ const (
 
 func setProxy(proxy addonv1.ProxyConfig, container map[string]any) {
 	for _, variable := range addon.ProxyEnv(proxy) {
+		if variable.Name == "NO_PROXY" && proxy.NoProxy == "" {
+			variable.Value = addon.ExemptCluster(ownExemptions(container))
+		}
 		setEnv(container, variable.Name, variable.Value)
 		setEnv(container, strings.ToLower(variable.Name), variable.Value)
 	}
+}
+
+// ownExemptions returns what the chart has for NO_PROXY, in either letter case, as text for the kubelet to expand.
+func ownExemptions(container map[string]any) string {
+	var own []string
+	for _, name := range []string{"NO_PROXY", "no_proxy"} {
+		value := ""
+		if len(mapsAt(container, "envFrom")) > 0 {
+			// If no source has it, this stays as it is and matches no host.
+			value = "$(" + name + ")"
+		}
+		for _, variable := range mapsAt(container, "env") {
+			if variable["name"] != name {
+				continue
+			}
+			if value = textAt(variable, "value"); variable["valueFrom"] != nil {
+				// A variable has either a value or a source, so the source needs another name.
+				variable["name"], value = "CHART_"+name, "$(CHART_"+name+")"
+			}
+		}
+		if value != "" {
+			own = append(own, value)
+		}
+	}
+	return strings.Join(slices.Compact(own), ",")
 }
 
 func setEnv(container map[string]any, name, value string) {

@@ -35,6 +35,8 @@ spec:
 const cronJob = `{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly, namespace: team-blue},
   spec: {jobTemplate: {spec: {template: {spec: {containers: [{name: run, image: tool}]}}}}}}`
 
+const inCluster = "$(KUBERNETES_SERVICE_HOST),localhost,127.0.0.1,kubernetes.default,.svc,.cluster.local"
+
 func configured(settings render.Workloads) (corev1.PodSpec, render.Output) {
 	GinkgoHelper()
 	in := fromManifests(deployment, cronJob)
@@ -96,12 +98,28 @@ var _ = Describe("Workload settings", func() {
 	})
 
 	It("set the proxy in both letter cases, over the chart's", func() {
-		pod, _ := configured(render.Workloads{Proxy: addonv1.ProxyConfig{HTTPProxy: "http://u:a$$@proxy:3128", NoProxy: ".svc"}})
+		pod, _ := configured(render.Workloads{Proxy: addonv1.ProxyConfig{HTTPProxy: "http://u:a$$@proxy:3128", NoProxy: "$(a)"}})
 		Expect(pod.Containers[0].Env).To(Equal([]corev1.EnvVar{
 			{Name: "HTTP_PROXY", Value: "http://u:a$$$$@proxy:3128"}, {Name: "http_proxy", Value: "http://u:a$$$$@proxy:3128"},
-			{Name: "NO_PROXY", Value: ".svc"}, {Name: "no_proxy", Value: ".svc"},
+			{Name: "NO_PROXY", Value: "$$(a)," + inCluster}, {Name: "no_proxy", Value: "$$(a)," + inCluster},
 		}))
 	})
+
+	DescribeTable("exempt the cluster from the proxy", func(proxy, noProxy, own, want string) {
+		in := fromManifests("{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a, " + own + "}]}}")
+		in.Workloads.Proxy = addonv1.ProxyConfig{HTTPSProxy: proxy, NoProxy: noProxy}
+		Expect(typed[corev1.Pod](rendered(in).Objects[0]).Spec.Containers[0].Env).To(
+			ContainElements(corev1.EnvVar{Name: "NO_PROXY", Value: want}, corev1.EnvVar{Name: "no_proxy", Value: want}))
+	},
+		Entry("when nothing else is", "http://p", "", "", inCluster),
+		Entry("after the chart's list", "http://p", "", "env: [{name: no_proxy, value: db}]", "db,"+inCluster),
+		Entry("after the owner's, which replaces the chart's", "http://p", "git", "env: [{name: NO_PROXY, value: db}]", "git,"+inCluster),
+		Entry("after a list in a Secret", "http://p", "", "env: [{name: NO_PROXY, valueFrom: {secretKeyRef: {name: a, key: b}}}]", "$(CHART_NO_PROXY),"+inCluster),
+		Entry("after one that may be in envFrom", "http://p", "", "envFrom: [{secretRef: {name: a}}]", "$(NO_PROXY),$(no_proxy),"+inCluster),
+		Entry("only once", "http://p", "", "env: [{name: NO_PROXY, value: '"+inCluster+"'}]", inCluster),
+		Entry("unless every host is", "http://p", "*", "", "*"),
+		Entry("unless there is no proxy", "", "git", "", "git"),
+	)
 
 	It("mount the proxy's CA bundle beside the system's roots, and restart Pods when it changes", func() {
 		bundle := newBundle()

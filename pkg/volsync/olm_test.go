@@ -53,7 +53,8 @@ var _ = Describe("OLM mode", func() {
 		Expect(json.Marshal(spec["config"])).To(MatchJSON(`{
 			"nodeSelector": {"tier": "1"}, "tolerations": [{"key": "infra", "operator": "Exists"}],
 			"resources": {"limits": {"memory": "3Gi"}},
-			"env": [{"name": "HTTPS_PROXY", "value": "http://u:a$$$$@proxy.test:3128"}, {"name": "NO_PROXY", "value": ".svc"}]}`))
+			"env": [{"name": "HTTPS_PROXY", "value": "http://u:a$$$$@proxy.test:3128"},
+				{"name": "NO_PROXY", "value": ".svc,$(KUBERNETES_SERVICE_HOST),localhost,127.0.0.1,kubernetes.default,.cluster.local"}]}`))
 	})
 
 	It("refuses node placement that the cluster would", func() {
