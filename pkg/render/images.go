@@ -20,15 +20,38 @@ func ValidateImage(image string) error {
 	return nil
 }
 
+// injectedImage asks a mesh's injector to fill the image in.
+const injectedImage = "auto"
+
 // Mirror returns the image as the last registry that changes it names it. A registry with no source
-// takes every image, and one with no mirror is ignored.
+// takes every image, and one with no mirror is ignored. An image that names no registry is on docker.io.
 func Mirror(registries []addonv1.ImageMirror, image string) string {
+	if image == injectedImage {
+		return image
+	}
+	return mirrorAs(registries, spellings(image)...)
+}
+
+// mirrorAs mirrors an image that has these names. If no registry takes it, it keeps the first.
+func mirrorAs(registries []addonv1.ImageMirror, names ...string) string {
 	for _, registry := range slices.Backward(registries) {
-		if mirrored := mirrorOne(registry, image); mirrored != image {
-			return mirrored
+		for _, name := range names {
+			if mirrored := mirrorOne(registry, name); mirrored != name {
+				return mirrored
+			}
 		}
 	}
-	return image
+	return names[0]
+}
+
+// spellings returns the image as it is written, and then in the other ways that mean the same.
+func spellings(image string) []string {
+	named, err := reference.ParseNormalizedNamed(image)
+	if err != nil || reference.Domain(named) != "docker.io" {
+		return []string{image}
+	}
+	path := strings.TrimPrefix(named.String(), "docker.io/")
+	return []string{image, named.String(), "docker.io/" + reference.FamiliarString(named), "index.docker.io/" + path, "registry-1.docker.io/" + path}
 }
 
 func mirrorOne(registry addonv1.ImageMirror, image string) string {
@@ -108,17 +131,24 @@ func (m mentions) mirror(name, value string) (string, error) {
 		return value, nil
 	}
 	name = strings.ToLower(name)
-	versioned := strings.Contains(value[strings.LastIndex(value, "/")+1:], ":")
-	registries := m.registries
+	_, version, versioned := strings.Cut(value[strings.LastIndex(value, "/")+1:], ":")
+	var mirrored string
 	switch {
-	case value == m.own, strings.Contains(value, "@"), strings.HasSuffix(name, "image"),
-		strings.HasPrefix(name, "related_image"), versioned && strings.Contains(name, "image"):
+	case value == m.own, strings.Contains(value, "@"), strings.HasSuffix(name, "image"), strings.HasPrefix(name, "related_image"),
+		strings.Contains(name, "image") && strings.Trim(version, "0123456789") != "":
+		mirrored = Mirror(m.registries, value)
+	case versioned && strings.Contains(name, "image"):
+		// It may be the host and port of a registry, and so not on docker.io.
+		mirrored = mirrorAs(m.registries, value)
 	case versioned && strings.Contains(value, "/"), strings.Contains(name, "image"):
 		// Only a registry that names the source says that this is an image.
-		registries = slices.DeleteFunc(slices.Clone(registries), func(r addonv1.ImageMirror) bool { return r.Source == "" })
+		mirrored = mirrorAs(withSource(m.registries), value)
 	default:
 		return value, nil
 	}
-	mirrored := Mirror(registries, value)
 	return mirrored, ValidateImage(mirrored)
+}
+
+func withSource(registries []addonv1.ImageMirror) []addonv1.ImageMirror {
+	return slices.DeleteFunc(slices.Clone(registries), func(r addonv1.ImageMirror) bool { return r.Source == "" })
 }

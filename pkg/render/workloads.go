@@ -39,6 +39,7 @@ func configureWorkloads(in Input, objs []*unstructured.Unstructured) ([]*unstruc
 	for _, obj := range objs {
 		pod, isWorkload := manifest.PodSpec(obj)
 		if !isWorkload {
+			c.notices = append(c.notices, mirrorOperands(c.Registries, obj)...)
 			continue
 		}
 		id := manifest.IDOf(obj)

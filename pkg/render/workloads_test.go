@@ -175,6 +175,14 @@ var _ = Describe("Registries", func() {
 		Entry(nil, "quay.io", "m.example", "quay.io:5000/a", "quay.io:5000/a"),
 		Entry(nil, "", "m.example/all", "quay.io/team/a:1", "m.example/all/a:1"),
 		Entry(nil, "quay.io", "", "quay.io/a", "quay.io/a"),
+		Entry(nil, "docker.io", "m.example", "alpine", "m.example/library/alpine"),
+		Entry(nil, "docker.io/team", "m.example", "team/a:1", "m.example/a:1"),
+		Entry(nil, "docker.io/library", "m.example", "docker.io/alpine:3", "m.example/alpine:3"),
+		Entry(nil, "docker.io/alpine", "m.example/base", "alpine:3", "m.example/base:3"),
+		Entry(nil, "index.docker.io", "m.example", "team/a", "m.example/team/a"),
+		Entry(nil, "team", "m.example", "team/a", "m.example/a"),
+		Entry(nil, "docker.io", "m.example", "registry:5000/a", "registry:5000/a"),
+		Entry(nil, "", "m.example", "auto", "auto"),
 	)
 
 	It("do not chain, and the last match wins", func() {
@@ -195,6 +203,31 @@ var _ = Describe("Registries", func() {
 		Entry(nil, "", "env: [{name: RELATED_IMAGE_DB, value: q.io/db}]", "env: [{name: RELATED_IMAGE_DB, value: m.io/db}]"),
 		Entry(nil, "q.io", "args: ['--sidecar=q.io/a:1']", "args: ['--sidecar=m.io/a:1']"),
 		Entry(nil, "q.io", "args: [--label=q.io/a]", unchanged),
+		Entry(nil, "docker.io", "args: ['--init-image=alpine:3', '--image-of-db=team/db:v1']", "args: ['--init-image=m.io/library/alpine:3', '--image-of-db=m.io/team/db:v1']"),
+		Entry(nil, "docker.io", "args: [--image-pull-secret=team/a, '--image-cache=cache:5000', '--service=team/db:http']", unchanged),
 		Entry(nil, "", "args: [--image-pull-secret=team/a, '--taint=q.io/gpu:NoSchedule', '--db=host:5432', --pull-image=true]", unchanged),
+	)
+
+	DescribeTable("reach the images that an operator is told to run, or say that they do not", func(source, written, want, left string) {
+		const engine = "{apiVersion: example.com/v1, kind: Engine, metadata: {name: a}, spec: {%s}}"
+		in := fromManifests(fmt.Sprintf(engine, written), deployment)
+		in.Workloads.Registries = []addonv1.ImageMirror{{Source: source, Mirror: "m.io"}}
+		out := rendered(in)
+		Expect(out.Objects[0]).To(Equal(rendered(fromManifests(fmt.Sprintf(engine, cmp.Or(want, written)))).Objects[0]))
+		if left == "" {
+			Expect(out.Notices).To(BeEmpty())
+		} else {
+			Expect(out.Notices).To(ConsistOf(ContainSubstring(left + " of Engine team-blue/a")))
+		}
+	},
+		Entry(nil, "q.io", "dbImage: 'q.io/db:1', home: q.io/docs", "dbImage: 'm.io/db:1', home: q.io/docs", ""),
+		Entry(nil, "", "images: {db: q.io/t/db}, image: {repository: q.io/t/a, tag: v1}", "images: {db: m.io/db}, image: {repository: m.io/a, tag: v1}", ""),
+		Entry(nil, "docker.io", "pod: {initContainers: [{image: alpine}]}", "pod: {initContainers: [{image: m.io/library/alpine}]}", ""),
+		Entry(nil, "", "imagePullSecret: team/a, pullImage: 'true'", unchanged, ""),
+		Entry(nil, "docker.io", "image: {registry: q.io, repository: team/a}", unchanged, ""),
+		Entry(nil, "q.io", "image: {registry: q.io, repository: team/a}", unchanged, "spec.image.repository"),
+		Entry(nil, "docker.io", "image: team/a", unchanged, "spec.image"),
+		Entry(nil, "", "imageRegistry: q.io/team", unchanged, "spec.imageRegistry"),
+		Entry(nil, "q.io", `template: "name: a\nimage: q.io/a"`, unchanged, "spec.template"),
 	)
 })
