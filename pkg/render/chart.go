@@ -1,11 +1,12 @@
 package render
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"sort"
+	"strings"
 	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -104,14 +105,14 @@ func (r release) objects(funcs template.FuncMap) ([]*unstructured.Unstructured, 
 	}
 	var objs []*unstructured.Unstructured
 	for _, crd := range r.chart.CRDObjects() {
-		decoded, err := manifest.Decode(crd.File.Data)
+		decoded, err := decodeLines(string(crd.File.Data))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", crd.Filename, err)
 		}
 		objs = append(objs, decoded...)
 	}
 	for _, file := range slices.Sorted(maps.Keys(texts)) {
-		if path.Base(file) == "NOTES.txt" {
+		if strings.HasSuffix(file, notesSuffix) {
 			continue
 		}
 		decoded, err := decodeTemplate(texts[file])
@@ -131,13 +132,22 @@ func decodeTemplate(text string) ([]*unstructured.Unstructured, error) {
 	sort.Sort(releaseutil.BySplitManifestsOrder(order))
 	var objs []*unstructured.Unstructured
 	for _, key := range order {
-		decoded, err := manifest.Decode([]byte(documents[key]))
+		decoded, err := decodeLines(documents[key])
 		if err != nil {
 			return nil, err
 		}
 		objs = append(objs, decoded...)
 	}
 	return objs, nil
+}
+
+// decodeLines ends the last line as Helm does, or a block scalar there would lose its line break.
+func decodeLines(text string) ([]*unstructured.Unstructured, error) {
+	data, err := manifest.Text([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Decode(append(bytes.TrimSuffix(data, []byte("\n")), '\n'))
 }
 
 // validate lets a schema either require the addon-framework's values or forbid them, since the owner gave none of them.

@@ -16,8 +16,9 @@ import (
 var _ = Describe("A chart", func() {
 	It("is a first install of a release named after the addon", func() {
 		out := rendered(fromChart(files{
-			"templates/a.yaml":    configMap("a", "release: {{ with .Release }}{{ .Name }} {{ .Namespace }} {{ .Service }} {{ .IsInstall }}{{ end }}"),
-			"templates/NOTES.txt": "Thank you: [",
+			"templates/a.yaml":            configMap("a", "release: {{ with .Release }}{{ .Name }} {{ .Namespace }} {{ .Service }} {{ .IsInstall }}{{ end }}"),
+			"templates/NOTES.txt":         "Thank you: [",
+			"templates/db/more-NOTES.txt": "And again.",
 		}))
 		Expect(data(out, "a")).To(HaveKeyWithValue("release", "agent team-blue Helm true"))
 	})
@@ -36,6 +37,10 @@ var _ = Describe("A chart", func() {
 		in := fromChart(files{"templates/a.yaml": configMap("a", "k: v") + "---\n{{- /* trims */ -}}\n" + configMap("b", "k: v")})
 		Expect(ids(rendered(in))).To(Equal([]string{"ConfigMap team-blue/a", "ConfigMap team-blue/b"}))
 	})
+
+	DescribeTable("ends a block scalar as Helm does", func(scalar, want string) {
+		Expect(data(rendered(fromChart(files{"templates/a.yaml": configMap("a", scalar) + "{{- /* trims */ -}}"})), "a")).To(HaveKeyWithValue("k", want))
+	}, Entry(nil, "k: |\n  line", "line\n"), Entry(nil, "k: >\n  line", "line\n"), Entry(nil, "k: |-\n  line", "line"))
 
 	DescribeTable("is refused",
 		func(chart files, message string) {

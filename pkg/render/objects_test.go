@@ -75,6 +75,11 @@ var _ = Describe("An object", func() {
 		Entry(nil, "addon.open-cluster-management.io/deletion-orphan: ''", true),
 	)
 
+	It("loses a generateName beside its name", func() {
+		out := rendered(fromManifests("{apiVersion: v1, kind: Secret, metadata: {name: a, generateName: a-}}"))
+		Expect(out.Objects[0].Object["metadata"]).To(Equal(map[string]any{"name": "a", "namespace": "team-blue"}))
+	})
+
 	It("may be repeated exactly", func() {
 		Expect(rendered(fromManifests(configMap("a", "k: v"), configMap("a", "k: v"))).Objects).To(HaveLen(1))
 	})

@@ -65,6 +65,8 @@ func treat(rules []addon.Rule, obj *unstructured.Unstructured) addon.Object {
 	}
 	slices.Sort(treated.AgentWrites)
 	treated.AgentWrites = slices.Compact(treated.AgentWrites)
+	// Kubernetes ignores it beside a name, but a hub refuses a ManifestWork that has it.
+	unstructured.RemoveNestedField(obj.Object, "metadata", "generateName")
 	markHook(&treated)
 	return treated
 }
