@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -42,6 +43,9 @@ type hook struct {
 func hookOf(obj *unstructured.Unstructured) hook {
 	// GetAnnotations returns nothing when one value is not text, and an uninstaller would then be installed.
 	events, _, _ := unstructured.NestedString(obj.Object, "metadata", "annotations", hookAnnotation)
+	if isUninstaller(obj) {
+		events = "pre-delete"
+	}
 	h := hook{events: events}
 	for event := range strings.SplitSeq(strings.ToLower(events), ",") {
 		switch strings.TrimSpace(event) {
@@ -52,6 +56,21 @@ func hookOf(obj *unstructured.Unstructured) hook {
 		}
 	}
 	return h
+}
+
+// isUninstaller reports whether OCM would run the object before an addon is deleted. It installs any other kind.
+func isUninstaller(obj *unstructured.Unstructured) bool {
+	// Older releases of OCM had this label, and the present one takes its annotation as a label too.
+	const formerKey = "open-cluster-management.io/addon-pre-delete"
+	_, annotated := mapAt(obj.Object, "metadata", "annotations")[addonv1.AddonPreDeleteHookAnnotationKey]
+	_, labelled := mapAt(obj.Object, "metadata", "labels")[addonv1.AddonPreDeleteHookAnnotationKey]
+	_, formerly := mapAt(obj.Object, "metadata", "labels")[formerKey]
+	return runsToCompletion(obj) && (annotated || labelled || formerly)
+}
+
+func runsToCompletion(obj *unstructured.Unstructured) bool {
+	kind := obj.GroupVersionKind().GroupKind()
+	return kind == jobKind || kind == podKind
 }
 
 func skipHooks(objs []*unstructured.Unstructured) (kept []*unstructured.Unstructured, skipped []Hook) {
@@ -68,8 +87,7 @@ func skipHooks(objs []*unstructured.Unstructured) (kept []*unstructured.Unstruct
 
 // runsOnce reports whether the object is a hook that Helm would wait for.
 func runsOnce(obj *unstructured.Unstructured) bool {
-	kind := obj.GroupVersionKind().GroupKind()
-	return hookOf(obj).events != "" && (kind == jobKind || kind == podKind)
+	return hookOf(obj).events != "" && runsToCompletion(obj)
 }
 
 // markHook makes a hook Job or Pod run once, and any other hook an ordinary object.

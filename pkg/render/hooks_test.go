@@ -29,6 +29,20 @@ var _ = Describe("A hook", func() {
 		Expect(out.Warnings).To(ConsistOf(And(ContainSubstring("Job setup"), ContainSubstring(events))))
 	}, Entry(nil, "test"), Entry(nil, "test-success"), Entry(nil, "pre-delete,post-delete"), Entry(nil, "post-rollback"))
 
+	DescribeTable("of OCM's is never installed, but its ServiceAccount is", func(mark string) {
+		marked := func(version, kind string) string {
+			return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: wipe, %s}}", version, kind, mark)
+		}
+		out := rendered(fromManifests(marked("batch/v1", "Job"), marked("v1", "Pod"), marked("v1", "ServiceAccount")))
+		Expect(ids(out)).To(ConsistOf("ServiceAccount team-blue/wipe"))
+		Expect(out.Warnings).To(And(HaveLen(2), HaveEach(ContainSubstring("pre-delete"))))
+	},
+		Entry(nil, "annotations: {addon.open-cluster-management.io/addon-pre-delete: null}"),
+		Entry(nil, "annotations: {addon.open-cluster-management.io/addon-pre-delete: '', helm.sh/hook: post-install}"),
+		Entry(nil, "labels: {addon.open-cluster-management.io/addon-pre-delete: ''}"),
+		Entry(nil, "labels: {open-cluster-management.io/addon-pre-delete: ''}"),
+	)
+
 	DescribeTable("runs once for each change that concerns it", func(events string, again, upgradeOnly bool) {
 		first := job(events, "tool:1", "k: v")
 		Expect(first).To(And(HaveField("Once", true), HaveField("UpgradeOnly", upgradeOnly)))
