@@ -142,8 +142,7 @@ func (r *run) finish(objs []*unstructured.Unstructured) (err error) {
 			r.out.Notices = append(r.out.Notices, fmt.Sprintf("%s is installed without descriptions: with them it does not fit in a ManifestWork.", id))
 		}
 	}
-	lasting := slices.DeleteFunc(slices.Clone(treated), func(obj addon.Object) bool { return obj.Once })
-	if r.out.Revision, err = digest(lasting); err != nil {
+	if r.out.Revision, err = revisionOf(treated); err != nil {
 		return err
 	}
 	if err := nameHooks(treated, r.out.Revision); err != nil {

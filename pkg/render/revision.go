@@ -1,0 +1,16 @@
+package render
+
+import "github.com/berth-addon/berth/pkg/addon"
+
+// revisionOf hashes the objects that are not hooks. Hubs store the result, and any change to how it
+// is made would run every upgrade hook again. It has always hashed the objects alone, and not how they
+// are treated: addon.Object took its encoding from the object that it embeds.
+func revisionOf(objs []addon.Object) (string, error) {
+	lasting := []map[string]any{}
+	for _, obj := range objs {
+		if !obj.Once {
+			lasting = append(lasting, obj.Object)
+		}
+	}
+	return digest(lasting)
+}
