@@ -101,7 +101,7 @@ func (r *reconciler) observe(ctx context.Context, key hub.Key) (plan.Snapshot, e
 	}
 	served := r.addons.get(key.Addon)
 	seen.Addon, seen.SourceErr, seen.Since, seen.Nonce = served.Addon, served.Err, r.ledger.since(key), rand.Text()
-	seen.AbsentWorks, err = r.client.AbsentWorks(ctx, key.Cluster, seen.NamespaceOwners())
+	seen.OwnerWorks, seen.AbsentWorks, err = r.client.FindWorks(ctx, key.Cluster, seen.NamespaceOwners())
 	return seen, err
 }
 

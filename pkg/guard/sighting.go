@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"encoding/json"
 	"strconv"
 	"strings"
 	"time"
@@ -33,7 +32,7 @@ func (r Record) feedback() []workv1.JsonPath {
 		{Name: "uid", Path: ".metadata.uid"},
 		{Name: "marker", Path: annotationPath(MarkerAnnotation)},
 		{Name: "created", Path: ".metadata.creationTimestamp"},
-		{Name: "owners", Path: `.metadata.ownerReferences[?(@.kind=="AppliedManifestWork")].name`},
+		work.OwnersFeedback(),
 		{Name: r.phaseFeedback(), Path: ".status.phase"},
 	}
 }
@@ -56,10 +55,7 @@ func (r Record) Sight(seen *work.Seen) Sighting {
 	phase := corev1.NamespacePhase(entry.Feedback.Text(r.phaseFeedback()))
 	s.Active, s.Terminating = phase == corev1.NamespaceActive, phase == corev1.NamespaceTerminating
 	s.created, _ = time.Parse(time.RFC3339, entry.Feedback.Text("created"))
-	// Several owners come as a JSON list, where the work agent's feature gates allow that.
-	if owners := entry.Feedback.Text("owners"); owners != "" && json.Unmarshal([]byte(owners), &s.Owners) != nil {
-		s.Owners = []string{owners}
-	}
+	s.Owners = entry.Owners()
 	return s
 }
 
@@ -70,7 +66,8 @@ func (s Sighting) createdBy(marker string) bool {
 	return marker != "" && s.Marker == marker && !s.created.IsZero() && !s.created.After(s.AppliedAt.Add(clockSlack))
 }
 
-// WorkOf returns the name of the work that an AppliedManifestWork stands for.
+// WorkOf returns the name of the work that an AppliedManifestWork was made for. That work may exist and yet have
+// another AppliedManifestWork now, under the hash of another hub URL.
 func WorkOf(appliedWork string) string {
 	_, name, _ := strings.Cut(appliedWork, "-")
 	return name

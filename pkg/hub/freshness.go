@@ -106,18 +106,25 @@ func (c *Cache) Confirm(ctx context.Context, s plan.Snapshot) (bool, error) {
 
 // AbsentWorks returns those of the named works that the hub does not have.
 func (c *Client) AbsentWorks(ctx context.Context, cluster string, names []string) ([]string, error) {
-	var absent []string
+	_, absent, err := c.FindWorks(ctx, cluster, names)
+	return absent, err
+}
+
+// FindWorks reads the named works from the hub, whoever wrote them, and names those that it does not have.
+func (c *Client) FindWorks(ctx context.Context, cluster string, names []string) (found []*work.Seen, absent []string, err error) {
 	for _, name := range names {
-		var err error
-		if name != "" {
-			_, err = c.metadata.Resource(workResource).Namespace(cluster).Get(ctx, name, metav1.GetOptions{})
+		if name == "" {
+			absent = append(absent, name)
+			continue
 		}
-		switch {
-		case name == "" || apierrors.IsNotFound(err):
+		switch w, err := c.works.ManifestWorks(cluster).Get(ctx, name, metav1.GetOptions{}); {
+		case apierrors.IsNotFound(err):
 			absent = append(absent, name)
 		case err != nil:
-			return nil, fmt.Errorf("look for ManifestWork %s/%s: %w", cluster, name, err)
+			return nil, nil, fmt.Errorf("look for ManifestWork %s/%s: %w", cluster, name, err)
+		default:
+			found = append(found, work.Observe(w))
 		}
 	}
-	return absent, nil
+	return found, absent, nil
 }

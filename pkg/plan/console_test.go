@@ -57,6 +57,9 @@ var failures = map[plan.Reason]struct {
 	plan.NamespaceOwnerMissing: {func(s *scene) {
 		s.fields["AppliedManifestWork"], s.AbsentWorks = "hub-"+oldWork, []string{oldWork}
 	}, "AppliedManifestWork hub-" + oldWork + " owns namespace " + home},
+	plan.OwnerOutdated: {func(s *scene) {
+		s.fields["AppliedManifestWork"] = "earlier-" + agentWork
+	}, "AppliedManifestWork earlier-" + agentWork + " owns namespace " + home},
 	plan.AgentStalled: {func(s *scene) { s.fields[`"Progressing"`] = "ProgressDeadlineExceeded" }, "Deployment agent-system/agent"},
 	plan.CertificateExpired: {func(s *scene) {
 		// A chart's certificates start from the real time.

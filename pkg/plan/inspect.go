@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/berth-addon/berth/pkg/guard"
@@ -29,6 +28,7 @@ func (c *pass) inspect(agent Agent) findings {
 	for _, seen := range living(c.own(work.Namespace)) {
 		c.inspectNamespace(seen, &f)
 	}
+	c.inspectOwners(&f)
 	for _, seen := range living(c.own(work.Rights, work.CRDs, work.Agent, work.Optional)) {
 		role := seen.Role()
 		f.pending = f.pending || !seen.Answered && (role == work.CRDs || role == work.Agent)
@@ -83,16 +83,6 @@ func (c *pass) inspectNamespace(seen *work.Seen, f *findings) {
 	}
 	if record.Phase == guard.Holding && record.Pinned == (guard.Claim{}) && len(record.Wish.OwnLabels) > 0 {
 		f.notices = append(f.notices, fmt.Sprintf("The chart's labels are not put on namespace %s, which existed before the addon.", record.Namespace))
-	}
-	for _, owner := range sight.Owners {
-		name := guard.WorkOf(owner)
-		if !slices.Contains(c.AbsentWorks, name) {
-			f.notices = append(f.notices, fmt.Sprintf("ManifestWork %s owns namespace %s; deleting that work deletes the namespace.", name, record.Namespace))
-			continue
-		}
-		c.note(NamespaceOwnerMissing, "AppliedManifestWork %s owns namespace %s and has no work on this hub. Within an hour the work agent will evict it, "+
-			`and delete the namespace with all that is in it. On the managed cluster, run: kubectl patch namespace %[2]s --type merge -p '{"metadata":{"ownerReferences":null}}'`,
-			owner, record.Namespace)
 	}
 }
 

@@ -15,14 +15,34 @@ import (
 
 // guardNamespaces takes each of the addon's namespaces a step further, and claims a new one.
 func (c *pass) guardNamespaces() {
-	if intent := c.plan.Intent; intent != nil && !intent.To.Fixed {
-		if namespace := intent.To.Namespace; c.namespaceWork(namespace) == nil && c.sweptBy(namespace) == "" {
+	for _, namespace := range c.claims() {
+		if c.namespaceWork(namespace) == nil && c.sweptBy(namespace) == "" {
 			c.guard(namespace)
 		}
 	}
 	for _, seen := range living(c.own(work.Namespace)) {
 		c.guard(guard.RecordOf(seen).Namespace)
 	}
+}
+
+// claims names the namespaces that need a work. An inherited one does even if the agent is to leave it at once,
+// or the configuration is wrong: no other work shows whether the orphan rule has left an owner behind.
+func (c *pass) claims() []string {
+	var names []string
+	if intent := c.plan.Intent; intent != nil && !intent.To.Fixed {
+		names = append(names, intent.To.Namespace)
+	}
+	if !c.Installed() || c.detaching() || !c.registered() {
+		return names
+	}
+	for _, seen := range living(c.own(work.Agent)) {
+		for _, entry := range seen.Entries {
+			if name := entry.ID.Name; seen.Inherited() && entry.ID.GroupKind() == work.NamespaceKind && seen.Uses(name) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 func (s Snapshot) namespaceWork(namespace string) *work.Seen {
@@ -34,7 +54,7 @@ func (c *pass) guard(namespace string) {
 	step := guard.Advance(situation)
 	c.recheck(step.RecheckAt)
 	if step.Verdict != nil {
-		c.remove(situation.Work, step.Verdict, c.farewell(step)...)
+		c.release(situation, step)
 		return
 	}
 	desired, err := step.Record.Work(c.Cluster, c.Addon.Name)
@@ -51,6 +71,18 @@ func (c *pass) guard(namespace string) {
 	if phase := step.Record.Phase; phase != before.Phase && (phase == guard.Releasing || phase == guard.Sweeping) {
 		c.plan.Confirm = true
 	}
+}
+
+// release removes a namespace's work, unless it is all that shows an eviction to come and there is a status to say so.
+func (c *pass) release(situation guard.Situation, step guard.Step) {
+	events := c.farewell(step)
+	if t := c.eviction(situation.Work); t != nil {
+		if c.Installed() && situation.Abandoned == "" && !step.Record.Phase.Dangerous() {
+			return
+		}
+		events = append(events, Event{Warning: true, Reason: t.Reason, Message: t.Message})
+	}
+	c.remove(situation.Work, step.Verdict, events...)
 }
 
 func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now time.Time) guard.Situation {

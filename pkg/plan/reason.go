@@ -33,6 +33,7 @@ const (
 	WorksTerminating  Reason = "WorksTerminating"
 	ApplyFailed       Reason = "ApplyFailed"
 	AgentUnready      Reason = "AgentUnready"
+	OwnerOutdated     Reason = "OwnerOutdated"
 )
 
 // Reasons of healthy conditions, and of events.
@@ -66,7 +67,7 @@ func trouble(reason Reason, format string, args ...any) *Trouble {
 
 // Waiting reports whether the reason is one that normally passes by itself.
 func (r Reason) Waiting() bool {
-	return r == NotConfigured || r == WaitingForRollout || r.onCluster()
+	return r == NotConfigured || r == WaitingForRollout || r == OwnerOutdated || r.onCluster()
 }
 
 // onCluster reports whether only the managed cluster can end this wait.
@@ -80,6 +81,9 @@ func (r Reason) grace(patience time.Duration) time.Duration {
 	case r == ApplyFailed:
 		// Works are applied in no order, so at first a namespace, a CRD or a right may be missing.
 		return patience / 10
+	case r == OwnerOutdated:
+		// Until the next poll, feedback still names an owner that has let go. More patience would eat into the hour.
+		return min(patience, feedbackLag)
 	case r.Waiting():
 		return patience
 	}

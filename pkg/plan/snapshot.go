@@ -12,7 +12,6 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/berth-addon/berth/pkg/addon"
-	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -32,8 +31,9 @@ type Snapshot struct {
 	ConfigMaps []*corev1.ConfigMap
 	// Works are the cluster's works that Berth wrote, for any addon, and those it is to take over.
 	Works []*work.Seen
-	// AbsentWorks are those of NamespaceOwners that do not exist.
+	// AbsentWorks are those of NamespaceOwners that do not exist, and OwnerWorks those that do.
 	AbsentWorks []string
+	OwnerWorks  []*work.Seen
 
 	// Since is the Report.Since of the previous pass. Losing it only delays a Degraded condition.
 	Since map[Reason]time.Time
@@ -50,17 +50,6 @@ type Config struct {
 // Installed reports whether the addon is meant to be on the cluster.
 func (s Snapshot) Installed() bool {
 	return s.MCA != nil && s.MCA.DeletionTimestamp == nil
-}
-
-// NamespaceOwners names the works that own one of the addon's namespaces on the managed cluster.
-func (s Snapshot) NamespaceOwners() []string {
-	var names []string
-	for _, seen := range s.own(work.Namespace) {
-		for _, owner := range guard.RecordOf(seen).Sight(seen).Owners {
-			names = append(names, guard.WorkOf(owner))
-		}
-	}
-	return names
 }
 
 // own returns the addon's works that have one of the roles.

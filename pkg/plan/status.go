@@ -63,8 +63,8 @@ func (c *pass) escalate() *Trouble {
 		due := c.since(t.Reason).Add(t.Reason.grace(cmp.Or(c.planner.Patience, DefaultPatience)))
 		if c.now.Before(due) && (shown == nil || shown.Reason != string(t.Reason)) {
 			c.recheck(due)
-		} else if degraded == nil || t.Reason == NamespaceOwnerMissing {
-			// That one is a countdown to a deletion, so nothing may hide it.
+		} else if degraded == nil || t.Reason == NamespaceOwnerMissing || t.Reason == OwnerOutdated {
+			// Those are countdowns to a deletion, so nothing may hide them.
 			degraded = t
 		}
 	}

@@ -176,8 +176,8 @@ func (d Desired) spec() workv1.ManifestWorkSpec {
 				orphans = append(orphans, workv1.OrphaningRule(id))
 			}
 			config := workv1.ManifestConfigOption{ResourceIdentifier: id, UpdateStrategy: item.Strategy}
-			if len(item.Feedback) > 0 {
-				config.FeedbackRules = []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: item.Feedback}}
+			if paths := item.feedback(); len(paths) > 0 {
+				config.FeedbackRules = []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: paths}}
 			}
 			if config.UpdateStrategy != nil || config.FeedbackRules != nil {
 				spec.ManifestConfigs = append(spec.ManifestConfigs, config)
