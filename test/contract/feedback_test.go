@@ -12,6 +12,10 @@ import (
 	"github.com/berth-addon/berth/test/lab"
 )
 
+var owners = workv1.FeedbackRule{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{
+	{Name: "owner", Path: `.metadata.ownerReferences[?(@.kind=="AppliedManifestWork")].name`},
+}}
+
 func reporting(object client.Object, rule workv1.FeedbackRule) option {
 	return configured(object, workv1.ManifestConfigOption{FeedbackRules: []workv1.FeedbackRule{rule}})
 }
@@ -42,7 +46,7 @@ var _ = Describe("Feedback", func() {
 		work := deliver(holding(object), reporting(object, workv1.FeedbackRule{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{
 			{Name: "uid", Path: ".metadata.uid"},
 			{Name: "marker", Path: `.metadata.annotations.example\.com/marker`},
-			{Name: "owner", Path: `.metadata.ownerReferences[?(@.kind=="AppliedManifestWork")].name`},
+			owners.JsonPaths[0],
 			{Name: "absent", Path: ".data.absent"},
 			{Name: "noScalar", Path: ".metadata.annotations"},
 		}}))

@@ -18,8 +18,12 @@ import (
 	"github.com/berth-addon/berth/test/lab"
 )
 
-// evictAfter is far shorter than OCM's hour, so that a spec can see an eviction.
-const evictAfter = 2 * time.Second
+const (
+	// evictAfter is far shorter than OCM's hour, so that a spec can see an eviction.
+	evictAfter = 2 * time.Second
+	// beforeReapply ends a wait before the work agent would apply a work again by itself.
+	beforeReapply = time.Minute
+)
 
 var (
 	ctx          = context.Background()

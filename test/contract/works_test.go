@@ -2,6 +2,7 @@ package contract_test
 
 import (
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -171,4 +172,20 @@ func failToApply(words ...string) types.GomegaMatcher {
 	return HaveField("Status.ResourceStatus.Manifests", ContainElement(HaveField("Conditions", ContainElement(And(
 		HaveField("Type", workv1.ManifestApplied), HaveField("Status", metav1.ConditionFalse),
 		HaveField("Message", MatchRegexp(strings.Join(words, ".*"))))))))
+}
+
+// relabel has the work applied again.
+func relabel(work *workv1.ManifestWork) {
+	GinkgoHelper()
+	edit(hub, work, func(live *workv1.ManifestWork) { metav1.SetMetaDataLabel(&live.ObjectMeta, "round", unique("round")) })
+}
+
+// deliverAtRest returns once no retry is left that could apply the work again.
+// The real agent's first passes often conflict with its own writes, which its caches have yet to show.
+func deliverAtRest(options ...option) *workv1.ManifestWork {
+	GinkgoHelper()
+	work := await(deliver(options...), workv1.WorkAvailable, metav1.ConditionTrue)
+	recordOf(work)
+	Consistently(stored(hub, work), time.Second).Should(haveCondition(workv1.WorkApplied, metav1.ConditionTrue))
+	return work
 }

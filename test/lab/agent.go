@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -43,11 +44,34 @@ func (l *Lab) StartWorkAgent(ctx context.Context) error {
 	return err
 }
 
+// ChangeHubURL restarts the work agent with a slash added to the hub's URL, or taken off again. To the agent that
+// is another hub: each work gets a second AppliedManifestWork, and the first owns its objects until it is evicted.
+func (l *Lab) ChangeHubURL(ctx context.Context) error {
+	l.StopWorkAgent()
+	l.agentMu.Lock()
+	l.trailingSlash = !l.trailingSlash
+	l.agentMu.Unlock()
+	return l.StartWorkAgent(ctx)
+}
+
+// agentsHub returns the hub as the work agent knows it.
+func (l *Lab) agentsHub() *Cluster {
+	hub := &Cluster{Config: rest.CopyConfig(l.Hub.Config), Client: l.Hub.Client, lab: l, name: l.Hub.name}
+	if l.trailingSlash {
+		hub.Config.Host += "/"
+	}
+	return hub
+}
+
 func (l *Lab) startRealAgent(ctx context.Context, kubeconfig string) (stop func(), err error) {
+	hubKubeconfig := filepath.Join(l.Dir, "hub-work-agent.kubeconfig")
+	if err := l.agentsHub().writeKubeconfig(hubKubeconfig, l.keys.adminToken); err != nil {
+		return nil, err
+	}
 	// The agent uses --kubeconfig only for its own events and health endpoint.
 	p, err := l.startOCM(ctx, "work", "agent", "--kubeconfig="+l.Managed.Kubeconfig, "--namespace="+agentNamespace,
 		"--spoke-kubeconfig="+kubeconfig, "--spoke-cluster-name="+ClusterName, "--agent-id="+workagent.ID,
-		"--workload-source-driver=kube", "--workload-source-config="+l.Hub.Kubeconfig,
+		"--workload-source-driver=kube", "--workload-source-config="+hubKubeconfig,
 		"--hub-kube-api-qps=500", "--hub-kube-api-burst=1000", "--status-sync-interval=500ms",
 		"--appliedmanifestwork-eviction-grace-period="+l.options.EvictAfter.String())
 	if err != nil {
@@ -63,7 +87,7 @@ func (l *Lab) startStandInAgent(ctx context.Context, kubeconfig string) (stop fu
 	}
 	managed.QPS, managed.WarningHandler, managed.UserAgent = -1, rest.NoWarnings{}, "work-agent"
 	stop, err = workagent.Start(ctx, workagent.Options{
-		Hub: l.Hub.standIn("work-agent"), Managed: managed, ClusterName: ClusterName, EvictAfter: l.options.EvictAfter,
+		Hub: l.agentsHub().standIn("work-agent"), Managed: managed, ClusterName: ClusterName, EvictAfter: l.options.EvictAfter,
 	})
 	if err == nil {
 		l.onStop(stop)

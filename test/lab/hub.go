@@ -30,7 +30,7 @@ func (l *Lab) startHub(ctx context.Context) (err error) {
 }
 
 func (l *Lab) installHubAPI(ctx context.Context) error {
-	hooks, err := webhook.Start(l.keys.certFile, l.keys.keyFile, l.keys.caPEM)
+	hooks, err := webhook.Start(l.keys.certFile, l.keys.keyFile, l.keys.caPEM, l.Hub.Client)
 	if err != nil {
 		return err
 	}

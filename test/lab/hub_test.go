@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -15,6 +16,14 @@ import (
 
 	"github.com/berth-addon/berth/test/lab"
 )
+
+func workOf(manifests ...string) *workv1.ManifestWork {
+	work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: lab.ClusterName, Name: "tried"}}
+	for _, manifest := range manifests {
+		work.Spec.Workload.Manifests = append(work.Spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: []byte(manifest)}})
+	}
+	return work
+}
 
 var _ = Describe("The hub", func() {
 	It("detaches a cluster once its addons have let go, and can register it again", func(ctx context.Context) {
@@ -39,13 +48,37 @@ var _ = Describe("The hub", func() {
 	It("refuses a work with more than 500 KiB of manifests", func(ctx context.Context) {
 		submit := func(size int) error {
 			manifest := `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"big"},"data":{"key":"` + strings.Repeat("x", size) + `"}}`
-			work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{Namespace: lab.ClusterName, Name: "big"}}
-			work.Spec.Workload.Manifests = []workv1.Manifest{{RawExtension: runtime.RawExtension{Raw: []byte(manifest)}}}
-			return l.Hub.Client.Create(ctx, work, client.DryRunAll)
+			return l.Hub.Client.Create(ctx, workOf(manifest), client.DryRunAll)
 		}
 		Expect(submit(499 * 1024)).To(Succeed())
 		Expect(submit(500 * 1024)).To(MatchError(ContainSubstring("bytes of manifests")))
 	})
+
+	const settings = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"settings"}}`
+	DescribeTable("refuses a work", func(ctx context.Context, want string, manifests ...string) {
+		Expect(l.Hub.Client.Create(ctx, workOf(manifests...), client.DryRunAll)).To(MatchError(ContainSubstring(want)))
+	},
+		Entry("without manifests", "0 bytes of manifests"),
+		Entry("with an object that has no name", "has no name", `{"apiVersion":"v1","kind":"ConfigMap"}`),
+		Entry("with a generateName, even beside a name", "has a generateName", `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a","generateName":"a-"}}`),
+		Entry("with an object twice", "repeats ConfigMap settings", settings, settings),
+	)
+
+	It("takes an executor only from a writer who may execute as it", func(ctx context.Context) {
+		Expect(l.Hub.Kubectl(ctx, "", "create", "role", "writer", "-n", lab.ClusterName, "--verb=create", "--resource=manifestworks")).NotTo(BeEmpty())
+		Expect(l.Hub.Kubectl(ctx, "", "create", "rolebinding", "writer", "-n", lab.ClusterName, "--role=writer", "--user=writer")).NotTo(BeEmpty())
+		config := rest.CopyConfig(l.Hub.Config)
+		config.Impersonate.UserName = "writer"
+		writer, err := client.New(config, client.Options{Scheme: l.Hub.Client.Scheme()})
+		Expect(err).NotTo(HaveOccurred())
+		work := workOf(settings)
+		work.Spec.Executor = &workv1.ManifestWorkExecutor{Subject: workv1.ManifestWorkExecutorSubject{
+			Type: workv1.ExecutorSubjectTypeServiceAccount, ServiceAccount: &workv1.ManifestWorkSubjectServiceAccount{Namespace: "default", Name: "nobody"},
+		}}
+
+		Eventually(func() error { return writer.Create(ctx, work, client.DryRunAll) }).WithContext(ctx).Should(MatchError(ContainSubstring("writer may not execute-as")))
+		Expect(l.Hub.Client.Create(ctx, work, client.DryRunAll)).To(Succeed())
+	}, SpecTimeout(patience))
 
 	It("converts an addon's v1alpha1 install namespace, defaulted too, into an annotation and back", func(ctx context.Context) {
 		const annotation = "addon.open-cluster-management.io/v1alpha1-install-namespace"

@@ -67,6 +67,8 @@ type Lab struct {
 
 	agentMu   sync.Mutex
 	stopAgent func()
+	// trailingSlash is on the hub's URL, as the work agent has it.
+	trailingSlash bool
 }
 
 // Start returns once the lab is ready for use. ctx bounds the start only: the lab runs until Stop.

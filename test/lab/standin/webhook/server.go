@@ -1,4 +1,4 @@
-// Package webhook stands in for two of the webhooks on an OCM hub: addon conversion and the size limit of works.
+// Package webhook stands in for two of the webhooks on an OCM hub: addon conversion and the validation of works.
 package webhook
 
 import (
@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Server serves the webhooks on a loopback port.
@@ -18,8 +20,8 @@ type Server struct {
 	caPEM  []byte
 }
 
-// Start serves with a certificate for 127.0.0.1 that caPEM has signed.
-func Start(certFile, keyFile string, caPEM []byte) (*Server, error) {
+// Start serves with a certificate for 127.0.0.1 that caPEM has signed. It asks hub who may name an executor.
+func Start(certFile, keyFile string, caPEM []byte, hub client.Writer) (*Server, error) {
 	cert, err := tls.LoadX509KeyPair(certFile, keyFile)
 	if err != nil {
 		return nil, err
@@ -30,7 +32,7 @@ func Start(certFile, keyFile string, caPEM []byte) (*Server, error) {
 	}
 	mux := http.NewServeMux()
 	mux.Handle(convertPath, reviewer(convertAll))
-	mux.Handle(validatePath, reviewer(validateWork))
+	mux.Handle(validatePath, reviewer(validator{hub}.review))
 	server := &http.Server{
 		Handler: mux, ReadHeaderTimeout: time.Minute,
 		TLSConfig: &tls.Config{Certificates: []tls.Certificate{cert}},

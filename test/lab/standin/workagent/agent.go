@@ -1,5 +1,6 @@
 // Package workagent stands in for OCM's work agent, unkind habits included: it adopts what it finds,
-// an orphan rule acts only when its manifest is applied, and feedback lags behind the Applied condition.
+// an orphan rule acts only when its manifest is applied, feedback lags behind the Applied condition,
+// it reports before it records, and its records are named after the hub's URL to the letter.
 //
 // It leaves out executors, condition rules, time-to-live and jq expressions in ignoreFields.
 package workagent
@@ -38,7 +39,7 @@ const (
 	// reapplyInterval is stretched by up to a half.
 	reapplyInterval  = 4 * time.Minute
 	feedbackInterval = 250 * time.Millisecond
-	// presenceInterval applies to objects without feedback rules, which include the large CRDs.
+	// presenceInterval applies to objects without feedback rules, and to CRDs, which are large.
 	presenceInterval = 2 * time.Second
 	deletionInterval = 100 * time.Millisecond
 )

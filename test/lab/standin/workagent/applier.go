@@ -52,13 +52,17 @@ func (a applier) sync(ctx context.Context, work *workv1.ManifestWork, record *wo
 
 	recorded := record.Status.AppliedResources
 	failures = append(failures, a.prune(ctx, record, manifests))
-	if !equality.Semantic.DeepEqual(recorded, record.Status.AppliedResources) {
-		failures = append(failures, a.managed.Status().Update(ctx, record))
-	}
 
 	before := work.Status.DeepCopy()
 	setApplied(work, manifests)
-	return errors.Join(append(failures, a.writeStatus(ctx, work, before))...)
+	// The report comes first. If it fails, as when the spec has changed, what was just applied is forgotten.
+	if err := a.writeStatus(ctx, work, before); err != nil {
+		return errors.Join(append(failures, err)...)
+	}
+	if !equality.Semantic.DeepEqual(recorded, record.Status.AppliedResources) {
+		failures = append(failures, a.managed.Status().Update(ctx, record))
+	}
+	return errors.Join(failures...)
 }
 
 func (a applier) ensureRecord(ctx context.Context, work *workv1.ManifestWork) (*workv1.AppliedManifestWork, error) {

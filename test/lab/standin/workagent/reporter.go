@@ -34,7 +34,7 @@ func (r reporter) Reconcile(ctx context.Context, work *workv1.ManifestWork) (rec
 	before := work.Status.DeepCopy()
 	for i := range work.Status.ResourceStatus.Manifests {
 		entry := &work.Status.ResourceStatus.Manifests[i]
-		if rules := configFor(work, entry.ResourceMeta).FeedbackRules; everything || len(rules) > 0 {
+		if rules := configFor(work, entry.ResourceMeta).FeedbackRules; everything || len(rules) > 0 && entry.ResourceMeta.Kind != "CustomResourceDefinition" {
 			r.observe(ctx, entry, rules)
 		}
 	}
