@@ -5,7 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/berth-addon/berth/pkg/guard"
+	"github.com/berth-addon/berth/internal/execute"
 )
 
 // No metric has a label per cluster, so their number does not grow with the fleet.
@@ -33,17 +33,18 @@ func newCounters() counters {
 	}
 }
 
-func (c counters) wrote(addon, resource, verb string) {
-	c.writes.WithLabelValues(addon, resource, verb).Inc()
-}
-
-func (c counters) judged(addon string, verdict *guard.Verdict) {
-	switch {
-	case verdict == nil:
-	case verdict.Delete:
-		c.verdicts.WithLabelValues(addon, "deleted", string(verdict.Reason)).Inc()
-	default:
-		c.verdicts.WithLabelValues(addon, "kept", string(verdict.Reason)).Inc()
+func (c counters) count(addon string, done execute.Result) {
+	for _, step := range done.Done {
+		c.writes.WithLabelValues(addon, "manifestworks", string(step.Verb)).Inc()
+		if v := step.Verdict; v != nil {
+			c.verdicts.WithLabelValues(addon, map[bool]string{true: "deleted", false: "kept"}[v.Delete], string(v.Reason)).Inc()
+		}
+	}
+	if done.Annotated {
+		c.writes.WithLabelValues(addon, "managedclusteraddons", "update").Inc()
+	}
+	if done.Reported {
+		c.writes.WithLabelValues(addon, "managedclusteraddons/status", "patch").Inc()
 	}
 }
 
@@ -62,9 +63,9 @@ func (l *ledger) Collect(out chan<- prometheus.Metric) {
 	installs, oldest, unprotected := map[[3]string]float64{}, map[string]float64{}, map[string]float64{}
 	l.mu.Lock()
 	for key, e := range l.entries {
-		installs[[3]string{key.Addon, string(e.report.State), string(e.report.Reason)}]++
-		unprotected[key.Addon] += float64(e.report.Unprotected)
-		if began := e.report.Transition; !began.IsZero() {
+		installs[[3]string{key.Addon, string(e.Report.State), string(e.Report.Reason)}]++
+		unprotected[key.Addon] += float64(e.Report.Unprotected)
+		if began := e.Report.Transition; !began.IsZero() {
 			oldest[key.Addon] = max(oldest[key.Addon], time.Since(began).Seconds())
 		}
 	}

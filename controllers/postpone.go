@@ -11,10 +11,7 @@ import (
 	"github.com/berth-addon/berth/pkg/hub"
 )
 
-// longestPostponement bounds how long a status gives way to OCM's pass over the addons.
-const longestPostponement = 5 * time.Minute
-
-// waitingRoom holds the keys whose status gives way to that pass. If each looked again every few
+// waitingRoom holds the keys whose status gives way to OCM's pass over the addons. If each looked again every few
 // seconds, the cost would grow with the square of the fleet, since the pass too lasts longer on a larger one.
 type waitingRoom struct {
 	mu   sync.Mutex

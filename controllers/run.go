@@ -1,4 +1,4 @@
-// Package controllers connects the hub's caches, the planner and the hub's writes.
+// Package controllers connects the hub's watches to the executor.
 package controllers
 
 import (
@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/berth-addon/berth/internal/execute"
 	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
 )
@@ -37,7 +38,10 @@ func (m *Manager) Start(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("prepare the watches: %w", err)
 	}
-	r := &reconciler{client: m.Client, cache: cache, planner: m.Planner, addons: addons, ledger: newLedger(addons.list())}
+	r := &reconciler{
+		executor: execute.Executor{Planner: m.Planner, Hub: liveHub{m.Client, cache}, Now: time.Now},
+		cache:    cache, addons: addons, ledger: newLedger(addons.list()),
+	}
 	if err := metrics.Registry.Register(r.ledger); err != nil {
 		return fmt.Errorf("register the metrics: %w", err)
 	}

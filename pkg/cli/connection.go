@@ -14,7 +14,8 @@ import (
 	// Kubeconfigs that name the OIDC provider work as they do with kubectl.
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
 
-	"github.com/berth-addon/berth/pkg/hub"
+	"github.com/berth-addon/berth/internal/hubapi"
+	"github.com/berth-addon/berth/internal/reader"
 )
 
 const (
@@ -52,20 +53,11 @@ func (c *connection) config() (*rest.Config, error) {
 	return config, nil
 }
 
-// connect returns a client for a server that has been checked to be a hub.
-func connect(ctx context.Context, config *rest.Config) (*hub.Client, error) {
-	client, err := hub.NewClient(config)
-	if err != nil {
-		return nil, err
-	}
-	return client, client.Check(ctx)
-}
-
 // reader connects for a command that someone is waiting for.
-func (c *connection) reader(ctx context.Context) (*hub.Client, error) {
+func (c *connection) reader(ctx context.Context) (reader.Reader, error) {
 	config, err := c.config()
 	if err != nil {
-		return nil, err
+		return reader.Reader{}, err
 	}
 	config.QPS, config.WarningHandler, config.Dial = -1, rest.NoWarnings{}, (&net.Dialer{Timeout: answerTimeout}).DialContext
 	patience := answerTimeout
@@ -74,9 +66,12 @@ func (c *connection) reader(ctx context.Context) (*hub.Client, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	client, err := connect(ctx, config)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("the hub at %s does not answer; check the context and the network", config.Host)
+	clients, err := hubapi.New(config)
+	if err == nil {
+		err = clients.Check(ctx)
 	}
-	return client, err
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the hub at %s does not answer; check the context and the network", config.Host)
+	}
+	return reader.Reader{Clients: clients}, err
 }

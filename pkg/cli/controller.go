@@ -119,7 +119,10 @@ func (f *controllerFlags) run(ctx context.Context, config *rest.Config, logger l
 	// The lease is renewed through a client of its own, so that a busy fleet cannot starve it.
 	limited := rest.CopyConfig(config)
 	limited.QPS, limited.Burst, limited.DisableCompression = f.qps, f.burst, true
-	client, err := connect(ctx, limited)
+	client, err := hub.NewClient(limited)
+	if err == nil {
+		err = client.Check(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/berth-addon/berth/pkg/hub"
+	"github.com/berth-addon/berth/internal/emulator"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
@@ -102,8 +102,8 @@ func read(cmd *cobra.Command, path string) (name string, data []byte, err error)
 }
 
 // hubObjects reads the files as objects of a hub, and prints their warnings.
-func (f *fileFlag) hubObjects(cmd *cobra.Command) (*hub.Files, error) {
-	files := &hub.Files{}
+func (f *fileFlag) hubObjects(cmd *cobra.Command) (*emulator.Files, error) {
+	files := &emulator.Files{}
 	err := f.each(cmd, files.Add)
 	warn(cmd, files.Warnings...)
 	switch all, relevant := files.Count(); {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/berth-addon/berth/internal/reader"
 	"github.com/berth-addon/berth/pkg/fleet"
-	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/source"
 	"github.com/berth-addon/berth/pkg/volsync"
@@ -69,20 +69,20 @@ func newStatus(connection *connection) *cobra.Command {
 }
 
 // query needs only the addons' names, so it fetches no chart.
-func (f *statusFlags) query() (hub.Query, error) {
+func (f *statusFlags) query() (reader.Query, error) {
 	if len(f.addons) == 0 {
-		return hub.Query{Addons: []string{volsync.Name}, Discover: true, Cluster: f.cluster}, nil
+		return reader.Query{Addons: []string{volsync.Name}, Discover: true, Cluster: f.cluster}, nil
 	}
-	q := hub.Query{Cluster: f.cluster}
+	q := reader.Query{Cluster: f.cluster}
 	for _, name := range f.addons {
 		if _, err := os.Stat(name); err == nil && name != volsync.Name {
 			definition, err := source.Describe(name)
 			if err != nil {
-				return hub.Query{}, err
+				return reader.Query{}, err
 			}
 			name = definition.Name
 		} else if len(validation.IsDNS1123Label(name)) > 0 {
-			return hub.Query{}, fmt.Errorf("unknown addon %q; give its name on the hub, or the path of its definition", name)
+			return reader.Query{}, fmt.Errorf("unknown addon %q; give its name on the hub, or the path of its definition", name)
 		}
 		if !slices.Contains(q.Addons, name) {
 			q.Addons = append(q.Addons, name)
@@ -91,7 +91,7 @@ func (f *statusFlags) query() (hub.Query, error) {
 	return q, nil
 }
 
-func (f *statusFlags) run(cmd *cobra.Command, connection *connection, query hub.Query) error {
+func (f *statusFlags) run(cmd *cobra.Command, connection *connection, query reader.Query) error {
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
 	done := progress(cmd, "Reading the hub")
@@ -120,7 +120,7 @@ func (f *statusFlags) run(cmd *cobra.Command, connection *connection, query hub.
 	return err
 }
 
-func (f *statusFlags) read(ctx context.Context, client *hub.Client, query hub.Query) (statusReport, error) {
+func (f *statusFlags) read(ctx context.Context, client reader.Reader, query reader.Query) (statusReport, error) {
 	survey, addons, err := client.Survey(ctx, query)
 	if err != nil {
 		return statusReport{}, err

@@ -6,9 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/berth-addon/berth/internal/emulator"
+	"github.com/berth-addon/berth/internal/reader"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/fleet"
-	"github.com/berth-addon/berth/pkg/hub"
 )
 
 // subject is the flags that say what render, explain and plan are about.
@@ -89,13 +90,13 @@ func (s *subject) fromHub(cmd *cobra.Command, a *addon.Addon) (fleet.Case, error
 }
 
 // survey reads all that planning for the addon needs.
-func (s *subject) survey(cmd *cobra.Command, a *addon.Addon, bodies bool) (*hub.Survey, error) {
+func (s *subject) survey(cmd *cobra.Command, a *addon.Addon, bodies bool) (*emulator.Store, error) {
 	defer progress(cmd, "Reading the hub")()
 	client, err := s.connection.reader(cmd.Context())
 	if err != nil {
 		return nil, err
 	}
-	survey, _, err := client.Survey(cmd.Context(), hub.Query{Addons: []string{a.Name}, Cluster: s.cluster, Bodies: bodies})
+	survey, _, err := client.Survey(cmd.Context(), reader.Query{Addons: []string{a.Name}, Cluster: s.cluster, Bodies: bodies})
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	addoninformers "open-cluster-management.io/api/client/addon/informers/externalversions"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/berth-addon/berth/internal/hubapi"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/plan"
 )
@@ -52,19 +53,19 @@ func NewCache(client *Client, addons []*addon.Addon, namespace string) (*Cache, 
 		c.names = append(c.names, a.Name)
 		c.mcas[a.Name] = &feed{SharedIndexInformer: client.mcaInformer(a.Name)}
 		if a.ConfigMapSelector != "" {
-			source := cache.NewFilteredListWatchFromClient(client.core.RESTClient(), "configmaps", namespace,
+			source := cache.NewFilteredListWatchFromClient(client.api.Core.RESTClient(), "configmaps", namespace,
 				func(options *metav1.ListOptions) { options.LabelSelector = a.ConfigMapSelector })
 			c.configMaps[a.Name] = cache.NewSharedIndexInformer(source, &corev1.ConfigMap{}, 0, nil)
 		}
 	}
-	c.own = &feed{SharedIndexInformer: client.workInformer(ownSelector)}
-	c.inherited = &feed{SharedIndexInformer: client.workInformer(inheritedSelector(c.names))}
-	source := cache.NewListWatchFromClient(client.clusters.RESTClient(), "managedclusters", metav1.NamespaceAll, fields.Everything())
+	c.own = &feed{SharedIndexInformer: client.workInformer(hubapi.OwnWorks)}
+	c.inherited = &feed{SharedIndexInformer: client.workInformer(hubapi.InheritedWorks(c.names))}
+	source := cache.NewListWatchFromClient(client.api.Clusters.RESTClient(), "managedclusters", metav1.NamespaceAll, fields.Everything())
 	c.clusters = cache.NewSharedIndexInformer(source, &clusterv1.ManagedCluster{}, 0, nil)
 
-	cmas := addoninformers.NewSharedInformerFactory(client.addons, 0).Addon().V1beta1().ClusterManagementAddOns()
-	configs := dynamicinformer.NewDynamicSharedInformerFactory(client.dynamic, 0)
-	c.cmas, c.configs = cmas.Informer(), configs.ForResource(configResource).Informer()
+	cmas := addoninformers.NewSharedInformerFactory(client.api.Addons, 0).Addon().V1beta1().ClusterManagementAddOns()
+	configs := dynamicinformer.NewDynamicSharedInformerFactory(client.api.Dynamic, 0)
+	c.cmas, c.configs = cmas.Informer(), configs.ForResource(hubapi.Configs).Informer()
 	errs := []error{
 		c.cmas.AddIndexers(cache.Indexers{index.ClusterManagementAddonByConfig: index.IndexClusterManagementAddonByConfig}),
 		c.clusters.SetTransform(slimCluster),
@@ -72,7 +73,7 @@ func NewCache(client *Client, addons []*addon.Addon, namespace string) (*Cache, 
 	for _, mcas := range c.mcas {
 		errs = append(errs, mcas.SetTransform(dropManagedFields))
 	}
-	c.hashCMAs = cmaconfig.NewCMAConfigController(client.addons, cmas, configs, map[schema.GroupVersionResource]bool{configResource: true},
+	c.hashCMAs = cmaconfig.NewCMAConfigController(client.api.Addons, cmas, configs, map[schema.GroupVersionResource]bool{hubapi.Configs: true},
 		func(obj any) bool {
 			cma, ok := obj.(*addonv1.ClusterManagementAddOn)
 			return ok && slices.Contains(c.names, cma.Name)
@@ -81,7 +82,7 @@ func NewCache(client *Client, addons []*addon.Addon, namespace string) (*Cache, 
 }
 
 func (c *Client) mcaInformer(name string) cache.SharedIndexInformer {
-	source := cache.NewListWatchFromClient(c.addons.AddonV1beta1().RESTClient(), mcaResource.Resource, metav1.NamespaceAll,
+	source := cache.NewListWatchFromClient(c.api.Addons.AddonV1beta1().RESTClient(), hubapi.Addons.Resource, metav1.NamespaceAll,
 		fields.OneTermEqualSelector("metadata.name", name))
 	return cache.NewSharedIndexInformer(source, &addonv1.ManagedClusterAddOn{}, 0, cache.Indexers{byConfig: func(obj any) ([]string, error) {
 		var keys []string

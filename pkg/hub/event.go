@@ -31,7 +31,7 @@ func (c *Client) Record(ctx context.Context, s plan.Snapshot, event plan.Event, 
 	if event.Warning {
 		record.Type = corev1.EventTypeWarning
 	}
-	if _, err := c.core.Events(s.Cluster).Create(ctx, record, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+	if _, err := c.api.Core.Events(s.Cluster).Create(ctx, record, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("record event %s: %w", event.Reason, err)
 	}
 	return nil

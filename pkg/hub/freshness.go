@@ -13,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/berth-addon/berth/internal/execute"
+	"github.com/berth-addon/berth/internal/hubapi"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -74,40 +76,25 @@ func (c *Cache) Current(cluster string) bool {
 	return false
 }
 
-// Confirm reports whether the hub still holds the snapshot's MCA and works, and no others.
-func (c *Cache) Confirm(ctx context.Context, s plan.Snapshot) (bool, error) {
-	mca, err := c.client.metadata.Resource(mcaResource).Namespace(s.Cluster).Get(ctx, s.Addon.Name, metav1.GetOptions{})
-	switch {
-	case apierrors.IsNotFound(err):
-		if s.Installed() {
-			return false, nil
-		}
-	case err != nil:
-		return false, fmt.Errorf("read ManagedClusterAddOn %s/%s: %w", s.Cluster, s.Addon.Name, err)
-	case s.MCA == nil || s.MCA.ResourceVersion != mca.ResourceVersion:
-		return false, nil
+// Live reads the metadata of the snapshot's MCA and of the cluster's works, past the caches.
+func (c *Cache) Live(ctx context.Context, s plan.Snapshot) (execute.Live, error) {
+	var live execute.Live
+	switch mca, err := c.client.api.Metadata.Resource(hubapi.Addons).Namespace(s.Cluster).Get(ctx, s.Addon.Name, metav1.GetOptions{}); {
+	case err == nil:
+		live.MCA = &mca.ObjectMeta
+	case !apierrors.IsNotFound(err):
+		return execute.Live{}, fmt.Errorf("read ManagedClusterAddOn %s/%s: %w", s.Cluster, s.Addon.Name, err)
 	}
-	count := 0
-	for _, selector := range []string{ownSelector, inheritedSelector(c.names)} {
-		live, err := c.client.metadata.Resource(workResource).Namespace(s.Cluster).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	for _, selector := range []string{hubapi.OwnWorks, hubapi.InheritedWorks(c.names)} {
+		works, err := c.client.api.Metadata.Resource(hubapi.Works).Namespace(s.Cluster).List(ctx, metav1.ListOptions{LabelSelector: selector})
 		if err != nil {
-			return false, fmt.Errorf("list the ManifestWorks of %s: %w", s.Cluster, err)
+			return execute.Live{}, fmt.Errorf("list the ManifestWorks of %s: %w", s.Cluster, err)
 		}
-		for _, w := range live.Items {
-			// A change of status alone does not matter: the work agent reports every few seconds.
-			if !slices.ContainsFunc(s.Works, func(seen *work.Seen) bool { return seen.UID == w.UID && seen.Generation == w.Generation }) {
-				return false, nil
-			}
+		for _, w := range works.Items {
+			live.Works = append(live.Works, w.ObjectMeta)
 		}
-		count += len(live.Items)
 	}
-	return count == len(s.Works), nil
-}
-
-// AbsentWorks returns those of the named works that the hub does not have.
-func (c *Client) AbsentWorks(ctx context.Context, cluster string, names []string) ([]string, error) {
-	_, absent, err := c.FindWorks(ctx, cluster, names)
-	return absent, err
+	return live, nil
 }
 
 // FindWorks reads the named works from the hub, whoever wrote them, and names those that it does not have.
@@ -117,7 +104,7 @@ func (c *Client) FindWorks(ctx context.Context, cluster string, names []string) 
 			absent = append(absent, name)
 			continue
 		}
-		switch w, err := c.works.ManifestWorks(cluster).Get(ctx, name, metav1.GetOptions{}); {
+		switch w, err := c.api.Works.ManifestWorks(cluster).Get(ctx, name, metav1.GetOptions{}); {
 		case apierrors.IsNotFound(err):
 			absent = append(absent, name)
 		case err != nil:

@@ -38,7 +38,7 @@ func (c *Cache) SubscribeLabelled(addon, label string, wake Wake) error {
 // Install creates the MCA, with an empty spec, unless it exists.
 func (c *Client) Install(ctx context.Context, key Key) error {
 	mca := &addonv1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: key.Cluster, Name: key.Addon}}
-	_, err := c.addons.AddonV1beta1().ManagedClusterAddOns(key.Cluster).Create(ctx, mca, metav1.CreateOptions{})
+	_, err := c.api.Addons.AddonV1beta1().ManagedClusterAddOns(key.Cluster).Create(ctx, mca, metav1.CreateOptions{})
 	if err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("create ManagedClusterAddOn %s: %w", key, err)
 	}

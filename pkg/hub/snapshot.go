@@ -9,6 +9,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/berth-addon/berth/internal/hubapi"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -58,7 +59,7 @@ func (c *Cache) parse(ref addonv1.ConfigReferent, obj *unstructured.Unstructured
 	if config, ok := known.(plan.Config); ok && config.ResourceVersion == obj.GetResourceVersion() {
 		return config, nil
 	}
-	config, err := configOf(obj)
+	config, err := hubapi.ConfigOf(obj)
 	if err == nil {
 		c.parsed.Store(ref, config)
 	}

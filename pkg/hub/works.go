@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,21 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
-	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/hubapi"
 	"github.com/berth-addon/berth/pkg/work"
 )
-
-// ownSelector selects the works that Berth wrote, for any addon: one that another manager serves
-// may share a namespace.
-const ownSelector = work.AddonLabel
-
-// inheritedSelector selects the works that another manager wrote for the addons, leaving out
-// those of hosted mode, which belong to other clusters.
-func inheritedSelector(addons []string) string {
-	return fmt.Sprintf("%s in (%s),!%s,!%s", addonv1.AddonLabelKey, strings.Join(addons, ","), work.AddonLabel, addonv1.AddonNamespaceLabelKey)
-}
 
 // cachedWork lets an informer hold summaries, so that no manifest body stays in memory.
 type cachedWork struct {
@@ -41,7 +30,7 @@ func (w cachedWork) DeepCopyObject() runtime.Object { return &w }
 // listWorks summarises the works as they arrive, so that one body at a time is in memory. It asks for
 // no pages: those would come from etcd and not from the API server's cache, at several times the cost.
 func (c *Client) listWorks(ctx context.Context, selector, version string) (*metainternal.List, error) {
-	body, err := c.works.RESTClient().Get().Resource(workResource.Resource).
+	body, err := c.api.Works.RESTClient().Get().Resource(hubapi.Works.Resource).
 		VersionedParams(&metav1.ListOptions{LabelSelector: selector, ResourceVersion: version}, metav1.ParameterCodec).Stream(ctx)
 	if err != nil {
 		return nil, err
@@ -95,7 +84,7 @@ func (c *Client) workInformer(selector string) cache.SharedIndexInformer {
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			options.LabelSelector = selector
-			events, err := c.works.ManifestWorks(metav1.NamespaceAll).Watch(ctx, options)
+			events, err := c.api.Works.ManifestWorks(metav1.NamespaceAll).Watch(ctx, options)
 			if err != nil {
 				return nil, err
 			}

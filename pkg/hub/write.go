@@ -12,6 +12,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/hubapi"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -30,7 +31,7 @@ func set(path string, value any) operation {
 
 // Apply carries out one write to a work.
 func (c *Cache) Apply(ctx context.Context, write work.Write) error {
-	w, api := *write.Work, c.client.works.RESTClient()
+	w, api := *write.Work, c.client.api.Works.RESTClient()
 	w.TypeMeta = metav1.TypeMeta{APIVersion: workv1.GroupVersion.String(), Kind: "ManifestWork"}
 	patch := []operation{
 		set("/metadata/resourceVersion", w.ResourceVersion), set("/metadata/labels", w.Labels),
@@ -41,7 +42,7 @@ func (c *Cache) Apply(ctx context.Context, write work.Write) error {
 		source = c.inherited
 	}
 	at := func(request *rest.Request) *rest.Request {
-		return request.Namespace(w.Namespace).Resource(workResource.Resource)
+		return request.Namespace(w.Namespace).Resource(hubapi.Works.Resource)
 	}
 	var err error
 	switch write.Verb {
@@ -54,7 +55,7 @@ func (c *Cache) Apply(ctx context.Context, write work.Write) error {
 	case work.Protect:
 		err = c.send(ctx, source, at(api.Patch(types.JSONPatchType)).Name(w.Name), append(patch, set("/spec/deleteOption", w.Spec.DeleteOption)))
 	case work.Delete:
-		err = c.client.metadata.Resource(workResource).Namespace(w.Namespace).Delete(ctx, w.Name,
+		err = c.client.api.Metadata.Resource(hubapi.Works).Namespace(w.Namespace).Delete(ctx, w.Name,
 			metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &w.UID, ResourceVersion: &w.ResourceVersion}})
 	}
 	if err != nil {
@@ -103,8 +104,8 @@ func (c *Cache) SetStatus(ctx context.Context, mca *addonv1.ManagedClusterAddOn,
 	if status.Namespace != "" {
 		patch.Status.Namespace = &status.Namespace
 	}
-	request := c.client.addons.AddonV1beta1().RESTClient().Patch(types.MergePatchType).
-		Namespace(mca.Namespace).Resource(mcaResource.Resource).Name(mca.Name).SubResource("status")
+	request := c.client.api.Addons.AddonV1beta1().RESTClient().Patch(types.MergePatchType).
+		Namespace(mca.Namespace).Resource(hubapi.Addons.Resource).Name(mca.Name).SubResource("status")
 	if err := c.send(ctx, c.mcas[mca.Name], request, patch); err != nil {
 		return fmt.Errorf("write the status of ManagedClusterAddOn %s/%s: %w", mca.Namespace, mca.Name, err)
 	}
@@ -114,7 +115,7 @@ func (c *Cache) SetStatus(ctx context.Context, mca *addonv1.ManagedClusterAddOn,
 // SetInstalledIn records the agent's namespace on its MCA, or removes the record when that is "".
 // ACM grants update but not patch, so the MCA is read untyped: a field of a newer API must survive.
 func (c *Cache) SetInstalledIn(ctx context.Context, mca *addonv1.ManagedClusterAddOn, namespace string) error {
-	api := c.client.dynamic.Resource(mcaResource).Namespace(mca.Namespace)
+	api := c.client.api.Dynamic.Resource(hubapi.Addons).Namespace(mca.Namespace)
 	live, err := api.Get(ctx, mca.Name, metav1.GetOptions{})
 	if err == nil {
 		annotations := map[string]string{}

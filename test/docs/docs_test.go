@@ -13,8 +13,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/berth-addon/berth/internal/emulator"
 	"github.com/berth-addon/berth/pkg/addon"
-	"github.com/berth-addon/berth/pkg/hub"
 )
 
 const root = "../.."
@@ -70,7 +70,7 @@ var _ = Describe("the manual", func() {
 				Expect(addon.Parse([]byte(example))).Error().NotTo(HaveOccurred(), example)
 				continue
 			}
-			var objects hub.Files
+			var objects emulator.Files
 			Expect(objects.Add("example", []byte(example))).To(Succeed(), example)
 			Expect(objects.Warnings).To(BeEmpty(), example)
 		}

@@ -1,4 +1,4 @@
-package hub
+package reader
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/emulator"
+	"github.com/berth-addon/berth/internal/hubapi"
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -21,17 +23,17 @@ const maxSamples = 8
 //
 // Nothing in their metadata marks the works that hold CRDs, but a manager names them alike on every
 // cluster. So one work of each name is read, and where it holds only CRDs it stands for the rest.
-func (c *Client) surveyInherited(ctx context.Context, s *Survey, q Query, addonName string) error {
-	options := metav1.ListOptions{LabelSelector: inheritedSelector([]string{addonName})}
+func (r Reader) surveyInherited(ctx context.Context, s *emulator.Store, q Query, addonName string) error {
+	options := metav1.ListOptions{LabelSelector: hubapi.InheritedWorks([]string{addonName})}
 	heads := map[string][]metav1.ObjectMeta{}
-	err := list(ctx, "ManifestWorks", c.metadata.Resource(workResource).Namespace(q.Cluster).List, cached(options), func(head *metav1.PartialObjectMetadata) error {
+	err := list(ctx, "ManifestWorks", r.Metadata.Resource(hubapi.Works).Namespace(q.Cluster).List, cached(options), func(head *metav1.PartialObjectMetadata) error {
 		heads[head.Namespace] = append(heads[head.Namespace], head.ObjectMeta)
 		return nil
 	})
 	if err != nil || len(heads) == 0 {
 		return err
 	}
-	samples, err := c.sampleCRDWorks(ctx, heads)
+	samples, err := r.sampleCRDWorks(ctx, heads)
 	if err != nil {
 		return err
 	}
@@ -40,14 +42,14 @@ func (c *Client) surveyInherited(ctx context.Context, s *Survey, q Query, addonN
 		skipped = append(skipped, fields.OneTermNotEqualSelector("metadata.name", name))
 	}
 	options.FieldSelector = fields.AndSelectors(skipped...).String()
-	if err := c.surveyWorks(ctx, s, q, options); err != nil {
+	if err := r.surveyWorks(ctx, s, q, options); err != nil {
 		return err
 	}
 
 	// Where the other works hold no workload, the skipped one must, as when an operator comes from OLM.
 	var complete []fields.Selector
 	for cluster, works := range heads {
-		if s.standIn(addonName, cluster, works, samples) {
+		if standIn(s, addonName, cluster, works, samples) {
 			complete = append(complete, fields.OneTermNotEqualSelector("metadata.namespace", cluster))
 		}
 	}
@@ -55,11 +57,11 @@ func (c *Client) surveyInherited(ctx context.Context, s *Survey, q Query, addonN
 		return nil
 	}
 	options.FieldSelector = fields.AndSelectors(complete...).String()
-	return c.surveyWorks(ctx, s, q, options)
+	return r.surveyWorks(ctx, s, q, options)
 }
 
 // sampleCRDWorks returns, by name, the works that hold only CRDs on the cluster with the most works.
-func (c *Client) sampleCRDWorks(ctx context.Context, heads map[string][]metav1.ObjectMeta) (map[string]*work.Seen, error) {
+func (r Reader) sampleCRDWorks(ctx context.Context, heads map[string][]metav1.ObjectMeta) (map[string]*work.Seen, error) {
 	var fullest []metav1.ObjectMeta
 	for cluster, works := range heads {
 		if len(works) > len(fullest) || len(works) == len(fullest) && cluster < fullest[0].Namespace {
@@ -68,7 +70,7 @@ func (c *Client) sampleCRDWorks(ctx context.Context, heads map[string][]metav1.O
 	}
 	samples := map[string]*work.Seen{}
 	for _, head := range fullest[:min(len(fullest), maxSamples)] {
-		w, err := c.works.ManifestWorks(head.Namespace).Get(ctx, head.Name, metav1.GetOptions{})
+		w, err := r.Works.ManifestWorks(head.Namespace).Get(ctx, head.Name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
 			continue
 		}
@@ -84,7 +86,7 @@ func (c *Client) sampleCRDWorks(ctx context.Context, heads map[string][]metav1.O
 }
 
 // standIn adds the samples in place of a cluster's skipped works, and reports whether it could.
-func (s *Survey) standIn(addonName, cluster string, heads []metav1.ObjectMeta, samples map[string]*work.Seen) bool {
+func standIn(s *emulator.Store, addonName, cluster string, heads []metav1.ObjectMeta, samples map[string]*work.Seen) bool {
 	if !slices.ContainsFunc(s.Works[cluster], func(w fleet.Work) bool {
 		return w.Addon() == addonName && slices.ContainsFunc(w.Entries, work.Entry.IsWorkload)
 	}) {

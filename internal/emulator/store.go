@@ -1,4 +1,6 @@
-package hub
+// Package emulator stands in for a hub's API server, for the commands that must not write to one: it
+// holds objects in memory, and validates, defaults, converts and applies them as the server would.
+package emulator
 
 import (
 	"slices"
@@ -13,13 +15,14 @@ import (
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/hubapi"
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
-// Survey is a hub's objects, read once from a server or from files.
-type Survey struct {
+// Store is a hub's objects, read once from a server or from files.
+type Store struct {
 	fleet.Hub
 	// Warnings say what could not be read, and what follows from that.
 	Warnings []string
@@ -28,14 +31,16 @@ type Survey struct {
 	configs map[addonv1.ConfigReferent]*unstructured.Unstructured
 }
 
-func newSurvey() *Survey {
-	return &Survey{Hub: fleet.NewHub(), configs: map[addonv1.ConfigReferent]*unstructured.Unstructured{}}
+// NewStore returns a hub without objects.
+func NewStore() *Store {
+	return &Store{Hub: fleet.NewHub(), configs: map[addonv1.ConfigReferent]*unstructured.Unstructured{}}
 }
 
-func (s *Survey) addUnstructured(obj *unstructured.Unstructured) error {
+// AddUnstructured stores an object in any of its API versions.
+func (s *Store) AddUnstructured(obj *unstructured.Unstructured) error {
 	if obj.GetKind() == configKind {
 		ref := addonv1.ConfigReferent{Namespace: obj.GetNamespace(), Name: obj.GetName()}
-		config, err := configOf(obj)
+		config, err := hubapi.ConfigOf(obj)
 		s.Configs[ref], s.configs[ref] = config, obj
 		return err
 	}
@@ -44,17 +49,13 @@ func (s *Survey) addUnstructured(obj *unstructured.Unstructured) error {
 		typed, err = toBeta(typed)
 	}
 	if err == nil {
-		s.add(typed)
+		s.Add(typed)
 	}
 	return err
 }
 
-func (s *Survey) addItem(obj metav1.Object) error {
-	s.add(obj)
-	return nil
-}
-
-func (s *Survey) add(obj metav1.Object) {
+// Add stores a typed object of the API version that Berth uses.
+func (s *Store) Add(obj metav1.Object) {
 	obj.SetManagedFields(nil)
 	key := types.NamespacedName{Namespace: obj.GetNamespace(), Name: obj.GetName()}
 	switch obj := obj.(type) {
@@ -68,7 +69,7 @@ func (s *Survey) add(obj metav1.Object) {
 		s.ConfigMaps[key] = obj
 	case *workv1.ManifestWork:
 		if obj.Labels[addonv1.AddonNamespaceLabelKey] == "" {
-			s.addWork(obj, false)
+			s.AddWork(obj, false)
 		}
 	case *clusterv1beta1.PlacementDecision:
 		ref := addonv1.PlacementRef{Namespace: key.Namespace, Name: obj.Labels[clusterv1beta1.PlacementLabel]}
@@ -80,8 +81,8 @@ func (s *Survey) add(obj metav1.Object) {
 	}
 }
 
-// addWork replaces a work of the same name: one that is taken over between two lists is in both.
-func (s *Survey) addWork(w *workv1.ManifestWork, bodies bool) {
+// AddWork replaces a work of the same name: one that is taken over between two lists is in both.
+func (s *Store) AddWork(w *workv1.ManifestWork, bodies bool) {
 	found := fleet.Work{Seen: work.Observe(w)}
 	if manifests := w.Spec.Workload.Manifests; bodies && len(manifests) == len(found.Entries) {
 		found.Bodies = make(map[manifest.ID]unique.Handle[string], len(manifests))

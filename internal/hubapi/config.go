@@ -1,4 +1,4 @@
-package hub
+package hubapi
 
 import (
 	"fmt"
@@ -11,8 +11,8 @@ import (
 	"github.com/berth-addon/berth/pkg/plan"
 )
 
-// configOf hashes the object as it came, as OCM does. A typed one would hash differently.
-func configOf(obj *unstructured.Unstructured) (plan.Config, error) {
+// ConfigOf hashes the object as it came, as OCM does. A typed one would hash differently.
+func ConfigOf(obj *unstructured.Unstructured) (plan.Config, error) {
 	config := plan.Config{AddOnDeploymentConfig: &addonv1.AddOnDeploymentConfig{}}
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, config.AddOnDeploymentConfig)
 	if err == nil {

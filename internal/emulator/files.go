@@ -1,4 +1,4 @@
-package hub
+package emulator
 
 import (
 	"cmp"
@@ -116,12 +116,12 @@ func describeMismatch(e *json.UnmarshalTypeError) error {
 
 // Survey takes the files for a whole hub. Nothing is filled in, so that a config without a UID
 // stays as its author wrote it.
-func (f *Files) Survey() (*Survey, error) {
-	s := newSurvey()
+func (f *Files) Survey() (*Store, error) {
+	s := NewStore()
 	for _, obj := range f.objects {
 		obj = obj.DeepCopy()
 		dropNulls(obj.Object)
-		if err := s.addUnstructured(obj); err != nil {
+		if err := s.AddUnstructured(obj); err != nil {
 			return nil, err
 		}
 	}

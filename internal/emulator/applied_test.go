@@ -1,4 +1,4 @@
-package hub
+package emulator
 
 import (
 	"fmt"
@@ -10,8 +10,8 @@ import (
 )
 
 // applying returns an empty hub after each file has been applied in turn.
-func applying(g Gomega, texts ...string) *Survey {
-	s := newSurvey()
+func applying(g Gomega, texts ...string) *Store {
+	s := NewStore()
 	for _, text := range texts {
 		files := &Files{}
 		g.Expect(files.Add("file", []byte(text))).To(Succeed())

@@ -1,4 +1,4 @@
-package hub
+package emulator
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package hub
+package emulator
 
 import (
 	"cmp"
@@ -28,8 +28,8 @@ const applyManager = "kubectl-client-side-apply"
 
 // Applied returns what the hub would hold after kubectl apply of the files, and asks nothing of the
 // hub. namespace is for objects that name none; ConfigMaps count only in managerNamespace.
-func (s *Survey) Applied(files *Files, namespace, managerNamespace string) (*Survey, error) {
-	next := &Survey{Hub: s.Clone(), configs: maps.Clone(s.configs)}
+func (s *Store) Applied(files *Files, namespace, managerNamespace string) (*Store, error) {
+	next := &Store{Hub: s.Clone(), configs: maps.Clone(s.configs)}
 	for _, file := range files.objects {
 		file = file.DeepCopy()
 		kind := file.GetKind()
@@ -50,7 +50,7 @@ func (s *Survey) Applied(files *Files, namespace, managerNamespace string) (*Sur
 	return next, nil
 }
 
-func (s *Survey) apply(file *unstructured.Unstructured) error {
+func (s *Store) apply(file *unstructured.Unstructured) error {
 	current, err := s.stored(file)
 	if err != nil {
 		return err
@@ -65,11 +65,11 @@ func (s *Survey) apply(file *unstructured.Unstructured) error {
 			return err
 		}
 	}
-	return s.addUnstructured(merged)
+	return s.AddUnstructured(merged)
 }
 
 // stored returns the hub's object in the file's API version. It is empty when there is none.
-func (s *Survey) stored(file *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+func (s *Store) stored(file *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	key := types.NamespacedName{Namespace: file.GetNamespace(), Name: file.GetName()}
 	var found runtime.Object
 	var exists bool
@@ -133,7 +133,7 @@ func merge(current, file *unstructured.Unstructured) (*unstructured.Unstructured
 }
 
 // warnOfKept names the settings that someone may think the file removes.
-func (s *Survey) warnOfKept(file, merged *unstructured.Unstructured) {
+func (s *Store) warnOfKept(file, merged *unstructured.Unstructured) {
 	written, _ := file.Object["spec"].(map[string]any)
 	result, _ := merged.Object["spec"].(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(result)) {
