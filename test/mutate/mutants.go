@@ -91,6 +91,10 @@ var mutants = []mutant{
 		pattern: "return Agent{Namespace: recorded, Hold: HoldRestore}", replacement: "return Agent{}",
 	},
 	{
+		name: "confirm", effect: "a removal is not confirmed against the live hub", file: "internal/execute/execute.go",
+		pattern: "if confirm {", replacement: "if false {",
+	},
+	{
 		name: "own-secrets", effect: "clusters share generated secrets", file: "pkg/plan/cache.go",
 		pattern: "r.err == nil && r.Generated != input.Generated", replacement: "false",
 		beyondSimulation: "it has one cluster",

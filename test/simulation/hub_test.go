@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,6 +35,8 @@ type hub struct {
 	cmas     [addonCount]*addonv1.ClusterManagementAddOn
 	configs  [addonCount][2]plan.Config
 	cluster  *clusterv1.ManagedCluster
+	// busyUntil is when OCM's addon manager ends its pass over the fleet.
+	busyUntil time.Time
 }
 
 type stored struct {
@@ -250,6 +253,9 @@ func (h *hub) assigned(a int) bool {
 
 // assign is OCM's addon manager. It leaves the hash of an MCA's own config to Berth.
 func (w *world) assign(a int) {
+	if w.chance(3) {
+		w.hub.busyUntil = w.now.Add(time.Duration(w.dice.IntN(10)) * time.Minute)
+	}
 	which := w.hub.effective(a)
 	desired := &addonv1.ConfigSpecHash{ConfigReferent: referent(a, which)}
 	if which == fleetConfig {

@@ -1,14 +1,17 @@
 package simulation_test
 
 import (
+	"context"
+	"errors"
+	"iter"
 	"slices"
 	"strconv"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/berth-addon/berth/internal/execute"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -30,9 +33,10 @@ type manager struct {
 
 	woken   [addonCount]bool
 	recheck [addonCount]time.Time
-	since   [addonCount]map[plan.Reason]time.Time
-	// requests are what is left of the pass. One that fails ends it.
-	requests []func() bool
+	memory  [addonCount]execute.Memory
+	// resume and stop are those of the pass under way.
+	resume func() (struct{}, bool)
+	stop   func()
 	// passWrote is true once the pass has written; writes counts all writes.
 	passWrote bool
 	writes    int
@@ -41,9 +45,10 @@ type manager struct {
 // restart starts a process with fresh caches and no memory.
 func (w *world) restart() {
 	h, m := &w.hub, &w.manager
-	if m.passWrote && len(m.requests) > 0 {
+	if m.passWrote && m.resume != nil {
 		w.total["crash between two writes"]++
 	}
+	m.kill()
 	*m = manager{releases: m.releases, own: h.works, inherited: h.works, mcas: h.mcas, cmas: h.cmas, configs: h.configs, cluster: h.cluster}
 	m.wakeAll()
 }
@@ -60,14 +65,8 @@ func (w *world) offerManager() {
 	}
 	w.offerWatches()
 	m := &w.manager
-	if len(m.requests) > 0 {
-		w.offer(writing, func() {
-			request := m.requests[0]
-			if m.requests = m.requests[1:]; !request() {
-				// The controller tries again shortly. Waiting for the watch, which must come, saves plans.
-				m.requests = nil
-			}
-		})
+	if m.resume != nil {
+		w.offer(writing, m.proceed)
 		return
 	}
 	for a, at := range m.recheck {
@@ -119,7 +118,7 @@ func (w *world) snapshot(a int) plan.Snapshot {
 	m := &w.manager
 	s := plan.Snapshot{
 		Cluster: clusterName, Addon: releases()[a][m.releases[a]].addon, MCA: m.mcas[a], CMA: m.cmas[a], ManagedCluster: m.cluster,
-		Configs: map[addonv1.ConfigReferent]plan.Config{}, Since: m.since[a], Nonce: "nonce-" + strconv.Itoa(w.next()),
+		Configs: map[addonv1.ConfigReferent]plan.Config{}, Nonce: "nonce-" + strconv.Itoa(w.next()),
 	}
 	if s.MCA == nil {
 		s.MCA = m.departed[a]
@@ -139,93 +138,56 @@ func (w *world) snapshot(a int) plan.Snapshot {
 			s.Works = append(s.Works, cached.seen())
 		}
 	}
-	s.AbsentWorks = slices.DeleteFunc(s.NamespaceOwners(), func(name string) bool { return w.hub.work(name) != nil })
 	return s
 }
 
-// reconcile plans, and queues the requests that the controller would make.
+// reconcile starts the real executor, which runs up to its first request to the hub.
 func (w *world) reconcile(a int) {
 	m, s := &w.manager, w.snapshot(a)
-	next := planner.Plan(s, w.now)
+	m.woken[a], m.recheck[a], m.passWrote = false, time.Time{}, false
 	w.total["plans"]++
-	w.notePlan(a, s, next)
-	m.woken[a], m.recheck[a], m.since[a], m.passWrote = false, next.RecheckAt, next.Report.Since, false
-
-	steps := slices.DeleteFunc(slices.Clone(next.Steps), func(step plan.Step) bool { return step.Deferrable })
-	pressing := len(steps) > 0
-	if !pressing {
-		steps = next.Steps
-	} else if next.Confirm {
-		m.requests = append(m.requests, func() bool { return w.confirm(a, s) })
-	}
-	for _, step := range steps {
-		m.requests = append(m.requests, func() bool { return w.write(a, step) })
-	}
-	if !pressing && (next.InstalledIn != nil || next.Status != nil) {
-		m.requests = append(m.requests, func() bool { return w.writeMCA(a, s.MCA, next) })
-	}
-}
-
-func (w *world) confirm(a int, s plan.Snapshot) bool {
-	live := w.hub.mcas[a]
-	current := (live == nil && !s.Installed() || live != nil && s.MCA != nil && live.ResourceVersion == s.MCA.ResourceVersion) && len(w.hub.works) == len(s.Works)
-	for _, live := range w.hub.works {
-		current = current && slices.ContainsFunc(s.Works, func(seen *work.Seen) bool { return seen.UID == live.UID && seen.Generation == live.Generation })
-	}
-	if !current {
-		w.total["write: not confirmed"]++
-	}
-	return current
-}
-
-func (w *world) write(a int, step plan.Step) bool {
-	m, before := &w.manager, w.hub.work(step.Work.Name)
-	if !w.applyWrite(a, step.Write) {
-		w.total["write: conflict"]++
-		return false
-	}
-	m.writes, m.passWrote = m.writes+1, true
-	w.total["write: "+string(step.Verb)]++
-	w.log("berth: %s %s %s %v", step.Verb, step.Work.Name, step.Work.Annotations["berth.dev/guard"], step.Events)
-	for _, event := range step.Events {
-		w.total["event: "+string(event.Reason)]++
-	}
-	if step.Verdict != nil {
-		w.total["verdict: "+string(step.Verdict.Reason)]++
-	}
-	if step.Verb == work.Delete {
-		// The controller waits for its caches to show every write but a delete.
-		return true
-	}
-	after := w.hub.work(step.Work.Name)
-	if after.inherited() {
-		m.inherited = w.hub.works
-	} else {
-		m.own = w.hub.works
-	}
-	m.wakeAll()
-	w.checkWrite(before, after)
-	w.passWrite(step.Verb, before, after)
-	return true
-}
-
-func (w *world) writeMCA(a int, seen *addonv1.ManagedClusterAddOn, next plan.Plan) bool {
-	if live := w.hub.mcas[a]; live == nil || live.ResourceVersion != seen.ResourceVersion {
-		w.total["write: conflict"]++
-		return false
-	}
-	w.hub.editMCA(a, func(mca *addonv1.ManagedClusterAddOn) {
-		switch {
-		case next.InstalledIn == nil:
-			mca.Status = *next.Status
-		case *next.InstalledIn == "":
-			delete(mca.Annotations, plan.InstalledInAnnotation)
-		default:
-			metav1.SetMetaDataAnnotation(&mca.ObjectMeta, plan.InstalledInAnnotation, *next.InstalledIn)
+	w.notePlan(a, s)
+	m.resume, m.stop = iter.Pull(func(yield func(struct{}) bool) {
+		c := &client{world: w, addon: a, turn: func() bool { return yield(struct{}{}) }}
+		if w.hub.installed(a) && !s.Installed() {
+			c.overlooked = w.hub.mcas[a].UID
 		}
+		done, err := execute.Executor{Planner: planner, Hub: c, Now: func() time.Time { return w.now }}.Pass(context.Background(), s, m.memory[a])
+		w.noteResult(a, done, err)
+		// After an error the controller tries again shortly. Waiting for the watch, which must come, saves plans.
+		m.memory[a], m.recheck[a] = done.Memory, done.RecheckAt
 	})
-	w.log("berth: %s is %s (%s), installed in %q", addonNames[a], next.Report.State, next.Report.Reason, w.hub.mcas[a].Annotations[plan.InstalledInAnnotation])
-	w.manager.writes++
-	w.deliverMCA(a)
-	return true
+	m.proceed()
+}
+
+// proceed lets the pass make its next request.
+func (m *manager) proceed() {
+	if _, more := m.resume(); !more {
+		m.kill()
+	}
+}
+
+// kill ends the pass under way, if there is one.
+func (m *manager) kill() {
+	if m.stop != nil {
+		m.stop()
+	}
+	m.resume, m.stop = nil, nil
+}
+
+func (w *world) noteResult(a int, done execute.Result, err error) {
+	for _, step := range done.Done {
+		if step.Verdict != nil {
+			w.total["verdict: "+string(step.Verdict.Reason)]++
+		}
+	}
+	if done.Reported {
+		w.log("berth: %s is %s (%s)", addonNames[a], done.Plan.Report.State, done.Plan.Report.Reason)
+	}
+	if done.Postponed {
+		w.total["write: postponed"]++
+	}
+	if err != nil && !errors.Is(err, execute.ErrStale) && !errors.Is(err, context.Canceled) {
+		w.fail("the pass failed: %v", err)
+	}
 }

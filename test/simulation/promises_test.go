@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -65,12 +67,13 @@ func (w *world) noteCreated(obj *object, by *stored) {
 	obj.addon, obj.foreign, obj.steady = by.addon, by.inherited() && obj.id.Kind == "Namespace", w.ghosts[by.addon].wants(obj.id)
 }
 
-func (w *world) notePlan(a int, s plan.Snapshot, next plan.Plan) {
-	switch {
-	case next.Intent != nil:
-		w.ghosts[a].wanted = next.Intent.Items
-	case !s.Installed():
+func (w *world) notePlan(a int, s plan.Snapshot) {
+	if !s.Installed() {
 		w.ghosts[a].wanted = nil
+	} else if s.ManagedCluster != nil && s.ManagedCluster.DeletionTimestamp == nil {
+		if intent, trouble := planner.Intend(s); trouble == nil {
+			w.ghosts[a].wanted = intent.Items
+		}
 	}
 	for _, obj := range w.cluster.objects {
 		obj.steady = obj.steady && (obj.addon != a || w.ghosts[a].wants(obj.id))
@@ -166,6 +169,13 @@ func (s *stored) agentNamespace() string {
 		}
 	}
 	return ""
+}
+
+// checkRemoval holds that a cache which is behind uninstalls nothing.
+func (w *world) checkRemoval(overlooked types.UID, before *stored, write work.Write) {
+	if write.Verb == work.Delete && overlooked != "" && w.hub.installed(before.addon) && w.hub.mcas[before.addon].UID == overlooked {
+		w.fail("%s was deleted for an uninstall, although the addon was back before the pass began", before.Name)
+	}
 }
 
 // checkWrite holds an agent to a namespace that no Job may delete, and a move to a destination that has

@@ -1,4 +1,4 @@
-// Package simulation_test drives the real planner and the real sweep decision against a model of the
+// Package simulation_test drives the real executor and planner, and the real sweep decision against a model of the
 // hub, the work agent and one managed cluster, in orders of events that no lab would reach.
 //
 // promises_test.go says what must hold, and names each case that is excused.
@@ -35,7 +35,7 @@ var mustReach = []string{
 	"verdict: Empty", "verdict: InUse", "verdict: NotCreatedByAddon", "verdict: Replaced", "verdict: Expired", "verdict: SweepFailed",
 	"verdict: PolicyNever", "verdict: SystemNamespace", "verdict: Detaching", "verdict: AddonRemoved", "verdict: Gone",
 	"event: AgentMoved", "event: TakenOver", "event: MoveHeld", "phase: Releasing", "phase: Cancelling",
-	"write: protect", "write: conflict", "write: not confirmed", "crash between two writes",
+	"write: protect", "write: conflict", "write: not confirmed", "write: postponed", "crash between two writes",
 	"agent: handed an object over", "agent: lost a report", "agent: evicted", "namespace restored from a copy", "shared a namespace",
 }
 
@@ -107,6 +107,7 @@ func (h history) play(total tally, trace *strings.Builder) (broken string) {
 	}()
 	total["histories"]++
 	w := newWorld(total, trace)
+	defer w.manager.kill()
 	for _, turn := range h.Turns {
 		w.dice = rand.New(rand.NewPCG(h.Salt, turn))
 		w.befall()
