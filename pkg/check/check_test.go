@@ -72,6 +72,8 @@ var _ = Describe("Check", func() {
 			check.Warning, "Pod a", "weight of 5 is ignored"),
 		Entry("a hook that only starts early", `{apiVersion: batch/v1, kind: Job, metadata: {name: a, annotations: {helm.sh/hook: post-install}}}`,
 			check.Info, "Job a", "waits for nothing"),
+		Entry("an object that a hook replaces", `{apiVersion: v1, kind: Service, metadata: {name: api, annotations: {helm.sh/hook: post-install}}}`,
+			check.Warning, "Service api", "differing copies"),
 		Entry("a claim", `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}`, check.Warning, "PersistentVolumeClaim a", "move"),
 		Entry("a claim template", `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: a}, spec: {volumeClaimTemplates: [{}]}}`,
 			check.Warning, "StatefulSet a", "move"),

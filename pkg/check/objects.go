@@ -19,6 +19,16 @@ func (r result) unfollowedRefs() []Finding {
 	return findings
 }
 
+func (r result) replaced() []Finding {
+	var findings []Finding
+	for _, id := range r.report.Replaced {
+		findings = append(findings, Finding{Warning, r.name(id),
+			"It has differing copies. Only one is installed: the last that Helm would write, or the first in crds/.",
+			"If the agent or a hook needs another copy, remove or rename one."})
+	}
+	return findings
+}
+
 func (r result) sizes() []Finding {
 	var findings []Finding
 	for _, id := range r.report.Trimmed {

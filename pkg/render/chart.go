@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -83,10 +84,15 @@ func copyChart(original *chart.Chart) *chart.Chart {
 		metadata.Dependencies[i] = new(*dependency)
 	}
 	c.SetDependencies()
-	for _, sub := range original.Dependencies() {
+	// Helm loads subcharts in a random order, which would reorder their CRDs and so change the revision.
+	for _, sub := range slices.SortedFunc(slices.Values(original.Dependencies()), byNameAndVersion) {
 		c.AddDependency(copyChart(sub))
 	}
 	return &c
+}
+
+func byNameAndVersion(a, b *chart.Chart) int {
+	return cmp.Or(cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.Metadata.Version, b.Metadata.Version))
 }
 
 func eachChart(c *chart.Chart, visit func(*chart.Chart)) {
@@ -96,13 +102,8 @@ func eachChart(c *chart.Chart, visit func(*chart.Chart)) {
 	}
 }
 
-// objects renders the release: the files of crds/ and then the templates, by file name.
-func (r release) objects(funcs template.FuncMap) ([]*unstructured.Unstructured, error) {
-	eachChart(r.chart, markFiles)
-	texts, err := engine.Engine{CustomTemplateFuncs: funcs}.Render(r.chart, r.scope) //nolint:staticcheck // A pure render has no context.
-	if err != nil {
-		return nil, err
-	}
+// crds returns the objects in the crds/ folders of the chart and its enabled subcharts.
+func (r release) crds() ([]*unstructured.Unstructured, error) {
 	var objs []*unstructured.Unstructured
 	for _, crd := range r.chart.CRDObjects() {
 		decoded, err := decodeLines(string(crd.File.Data))
@@ -111,6 +112,17 @@ func (r release) objects(funcs template.FuncMap) ([]*unstructured.Unstructured, 
 		}
 		objs = append(objs, decoded...)
 	}
+	return objs, nil
+}
+
+// objects renders the templates, in the order of their file names.
+func (r release) objects(funcs template.FuncMap) ([]*unstructured.Unstructured, error) {
+	eachChart(r.chart, markFiles)
+	texts, err := engine.Engine{CustomTemplateFuncs: funcs}.Render(r.chart, r.scope) //nolint:staticcheck // A pure render has no context.
+	if err != nil {
+		return nil, err
+	}
+	var objs []*unstructured.Unstructured
 	for _, file := range slices.Sorted(maps.Keys(texts)) {
 		if strings.HasSuffix(file, notesSuffix) {
 			continue

@@ -36,8 +36,8 @@ func describeHook(obj *unstructured.Unstructured) Hook {
 
 // hook says when Helm would create an object. It is zero for an ordinary one.
 type hook struct {
-	events           string
-	install, upgrade bool
+	events                        string
+	install, postInstall, upgrade bool
 }
 
 func hookOf(obj *unstructured.Unstructured) hook {
@@ -49,8 +49,10 @@ func hookOf(obj *unstructured.Unstructured) hook {
 	h := hook{events: events}
 	for event := range strings.SplitSeq(strings.ToLower(events), ",") {
 		switch strings.TrimSpace(event) {
-		case "pre-install", "post-install":
+		case "pre-install":
 			h.install = true
+		case "post-install":
+			h.install, h.postInstall = true, true
 		case "pre-upgrade", "post-upgrade":
 			h.upgrade = true
 		}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
@@ -47,23 +45,6 @@ func validateObject(obj *unstructured.Unstructured) error {
 		return fmt.Errorf("%s: %s", id, slices.Min(problems))
 	}
 	return nil
-}
-
-// withoutDuplicates keeps the first of equal objects, such as a CRD that two subcharts ship.
-func withoutDuplicates(objs []addon.Object) ([]addon.Object, error) {
-	seen := map[manifest.ID]addon.Object{}
-	var unique []addon.Object
-	for _, obj := range objs {
-		id := manifest.IDOf(obj.Unstructured)
-		first, repeated := seen[id]
-		if !repeated {
-			seen[id] = obj
-			unique = append(unique, obj)
-		} else if !reflect.DeepEqual(first.Object, obj.Object) {
-			return nil, fmt.Errorf("%s appears twice with different content: remove or rename one", id)
-		}
-	}
-	return unique, nil
 }
 
 // takeNamespace removes the install Namespace, which has a work of its own, and keeps its labels and annotations.

@@ -35,6 +35,8 @@ type run struct {
 	report Report
 	// generated holds what the chart's unrepeatable calls returned.
 	generated record
+	// crds are the objects that came from crds/ folders.
+	crds []*unstructured.Unstructured
 }
 
 func render(in Input) (Output, Report, error) {
@@ -96,9 +98,12 @@ func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
 			return nil, err
 		}
 	}
+	if r.crds, err = rel.crds(); err != nil {
+		return nil, err
+	}
 	r.generated = calls.used
 	r.out.Generated, err = r.generated.encode()
-	return objs, err
+	return slices.Concat(r.crds, objs), err
 }
 
 // adapt fits the objects to the namespace and to the cluster's settings.
@@ -126,7 +131,7 @@ func (r *run) adapt(objs []*unstructured.Unstructured) ([]*unstructured.Unstruct
 
 // finish makes the objects ready for delivery.
 func (r *run) finish(objs []*unstructured.Unstructured) (err error) {
-	treated := make([]addon.Object, len(objs))
+	turns, treated := turnsOf(objs, r.crds), make([]addon.Object, len(objs))
 	for i, obj := range objs {
 		if runsOnce(obj) {
 			r.report.UnorderedHooks = append(r.report.UnorderedHooks, describeHook(obj))
@@ -142,12 +147,14 @@ func (r *run) finish(objs []*unstructured.Unstructured) (err error) {
 			r.out.Notices = append(r.out.Notices, fmt.Sprintf("%s is installed without descriptions: with them it does not fit in a ManifestWork.", id))
 		}
 	}
+	treated, r.report.Replaced = withoutReplaced(treated, turns)
 	if r.out.Revision, err = revisionOf(treated); err != nil {
 		return err
 	}
 	if err := nameHooks(treated, r.out.Revision); err != nil {
 		return err
 	}
+	numberHooks(treated)
 	r.out.Objects, err = withoutDuplicates(treated)
 	return err
 }

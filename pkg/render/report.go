@@ -21,6 +21,8 @@ type Report struct {
 	SkippedHooks []Hook
 	// UnorderedHooks are the Jobs and Pods that Helm would run in turn, and that go out with the other objects.
 	UnorderedHooks []Hook
+	// Replaced are the objects of which the source has differing copies, and of which one was chosen.
+	Replaced []manifest.ID
 	// UnfollowedRefs are the other documents that a values schema refers to.
 	UnfollowedRefs []string
 	// Trimmed are the CRDs that fit only without their descriptions.
@@ -38,6 +40,9 @@ func (r Report) warnings() []string {
 	}
 	for _, hook := range r.SkippedHooks {
 		warnings = append(warnings, fmt.Sprintf("%s is left out: it is a %s hook.", hook.Object, hook.Events))
+	}
+	for _, id := range r.Replaced {
+		warnings = append(warnings, fmt.Sprintf("%s has differing copies. Only one is installed: the last that Helm would write, or the first in crds/.", id))
 	}
 	for _, ref := range r.UnfollowedRefs {
 		warnings = append(warnings, fmt.Sprintf("The values schema refers to %s, which is not fetched, so those values are not checked.", ref))
