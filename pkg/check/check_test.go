@@ -74,6 +74,8 @@ var _ = Describe("Check", func() {
 			check.Info, "Job a", "waits for nothing"),
 		Entry("an object that a hook replaces", `{apiVersion: v1, kind: Service, metadata: {name: api, annotations: {helm.sh/hook: post-install}}}`,
 			check.Warning, "Service api", "differing copies"),
+		Entry("a question that the hub cannot answer", `{{ if .Capabilities.APIVersions.Has "keda.sh/v1alpha1" }}{{ end }}`,
+			check.Warning, "API keda.sh/v1alpha1", "as if no cluster had it"),
 		Entry("a claim", `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}`, check.Warning, "PersistentVolumeClaim a", "move"),
 		Entry("a claim template", `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: a}, spec: {volumeClaimTemplates: [{}]}}`,
 			check.Warning, "StatefulSet a", "move"),

@@ -19,6 +19,15 @@ func (r result) unfollowedRefs() []Finding {
 	return findings
 }
 
+func (r result) unknownAPIs() []Finding {
+	var findings []Finding
+	for _, api := range r.report.UnknownAPIs {
+		findings = append(findings, Finding{Warning, "API " + api,
+			"The chart asks for it, and is rendered as if no cluster had it.", "If your clusters have it, list it under apiVersions."})
+	}
+	return findings
+}
+
 func (r result) replaced() []Finding {
 	var findings []Finding
 	for _, id := range r.report.Replaced {

@@ -29,6 +29,7 @@ type release struct {
 	scope common.Values
 	// builtIn are the values that stand in for the addon-framework's.
 	builtIn map[string]any
+	apis    apiVersions
 }
 
 // newRelease does what `helm install` does before it renders.
@@ -63,7 +64,9 @@ func newRelease(in Input, settings []setting) (release, error) {
 	if err != nil {
 		return release{}, fmt.Errorf("values of chart %s: %w", c.Name(), err)
 	}
-	return release{chart: c, scope: scope, builtIn: builtIn}, nil
+	asked := askable(caps)
+	scope["Capabilities"] = asked
+	return release{chart: c, scope: scope, builtIn: builtIn, apis: asked.APIVersions}, nil
 }
 
 func checkKubeVersion(c *chart.Chart, caps *common.Capabilities) error {

@@ -52,6 +52,26 @@ var _ = Describe("A chart", func() {
 		Entry("for an older cluster", files{"Chart.yaml": chartYAML + "kubeVersion: '>=1.35.0'"}, "needs Kubernetes >=1.35.0"),
 	)
 
+	DescribeTable("draws a warning for an API that only the cluster could know of", func(question string, warnings int) {
+		in := fromChart(files{"templates/a.yaml": configMap("a", "k: '{{ $apis := .Capabilities.APIVersions }}{{ "+question+" }}'")})
+		in.Definition.APIVersions = []string{"cert-manager.io/v1"}
+		Expect(rendered(in).Warnings).To(HaveLen(warnings))
+	},
+		Entry(nil, `$apis.Has (print "keda.sh/" "v1")`, 1),
+		Entry(nil, `or ($apis.Has "keda.sh/v1") ($apis.Has "keda.sh/v1") ($apis.Has "gateway.networking.k8s.io/v1")`, 2),
+		Entry(nil, `has "keda.sh/v1" $apis`, 1),
+		Entry(nil, `and false ($apis.Has "keda.sh/v1")`, 0),
+		Entry(nil, `$apis.Has "cert-manager.io/v1"`, 0),
+		Entry(nil, `$apis.Has "networking.k8s.io/v1beta1"`, 0),
+		Entry(nil, `$apis.Has "route.openshift.io/v1"`, 0),
+	)
+
+	It("can use its capabilities in every way that Helm allows", func() {
+		out := rendered(fromChart(files{"templates/a.yaml": configMap("a", `k: {{ with deepCopy .Capabilities }}{{ .KubeVersion }} {{ .KubeVersion.GitVersion }}`+
+			` {{ .APIVersions.Has "a.b/v1" }} {{ has "v1" .APIVersions }} {{ last .APIVersions }} {{ has 1 (list 1) }} {{ hasPrefix "v4" .HelmVersion.Version }}{{ end }}`)}))
+		Expect(data(out, "a")).To(HaveKeyWithValue("k", "v1.34.3 v1.34.3 false true v1/ServiceAccount true true"))
+	})
+
 	DescribeTable("sees the managed cluster's APIs",
 		func(version string, openShift bool, api string, served bool) {
 			in := fromChart(files{"templates/a.yaml": configMap("a", fmt.Sprintf("has: '{{ .Capabilities.APIVersions.Has %q }}'", api))})

@@ -67,6 +67,7 @@ func (r *recorder) funcs() template.FuncMap {
 			r.files = r.files[:len(r.files)-1]
 			return ""
 		},
+		"has":    has,
 		"keys":   sortedKeys,
 		"values": sortedValues,
 	}

@@ -101,7 +101,7 @@ func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
 	if r.crds, err = rel.crds(); err != nil {
 		return nil, err
 	}
-	r.generated = calls.used
+	r.generated, r.report.UnknownAPIs = calls.used, rel.apis.unknown()
 	r.out.Generated, err = r.generated.encode()
 	return slices.Concat(r.crds, objs), err
 }

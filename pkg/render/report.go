@@ -23,6 +23,8 @@ type Report struct {
 	UnorderedHooks []Hook
 	// Replaced are the objects of which the source has differing copies, and of which one was chosen.
 	Replaced []manifest.ID
+	// UnknownAPIs are those that the chart asked for and was denied, although a cluster may have them.
+	UnknownAPIs []string
 	// UnfollowedRefs are the other documents that a values schema refers to.
 	UnfollowedRefs []string
 	// Trimmed are the CRDs that fit only without their descriptions.
@@ -43,6 +45,10 @@ func (r Report) warnings() []string {
 	}
 	for _, id := range r.Replaced {
 		warnings = append(warnings, fmt.Sprintf("%s has differing copies. Only one is installed: the last that Helm would write, or the first in crds/.", id))
+	}
+	for _, api := range r.UnknownAPIs {
+		warnings = append(warnings, fmt.Sprintf("The chart asks for the API %s, and is rendered as if the cluster lacked it. "+
+			"If your clusters have it, list it under apiVersions in the definition.", api))
 	}
 	for _, ref := range r.UnfollowedRefs {
 		warnings = append(warnings, fmt.Sprintf("The values schema refers to %s, which is not fetched, so those values are not checked.", ref))
