@@ -80,6 +80,11 @@ var _ = Describe("An object", func() {
 		Expect(out.Objects[0].Object["metadata"]).To(Equal(map[string]any{"name": "a", "namespace": "team-blue"}))
 	})
 
+	It("may be of a kind that is custom, or newer than Berth", func() {
+		Expect(rendered(fromManifests("{apiVersion: example.com/v1, kind: secret, metadata: {name: a}}",
+			"{apiVersion: apps/v1, kind: Flock, metadata: {name: a}}", "{apiVersion: node.k8s.io/v1, kind: Lease, metadata: {name: a}}")).Objects).To(HaveLen(3))
+	})
+
 	It("may be repeated exactly", func() {
 		Expect(rendered(fromManifests(configMap("a", "k: v"), configMap("a", "k: v"))).Objects).To(HaveLen(1))
 	})
@@ -89,6 +94,11 @@ var _ = Describe("An object", func() {
 	},
 		Entry("without a name", "{apiVersion: v1, kind: Secret, metadata: {generateName: a-}}", "no metadata.name"),
 		Entry("when it is repeated with a difference", configMap("a", "k: v")+"---\n"+configMap("a", "k: w"), "ConfigMap team-blue/a appears twice"),
+		Entry("with its kind in lower case", "{apiVersion: v1, kind: secret, metadata: {name: a}}", "write kind Secret and apiVersion v1"),
+		Entry("with a plural for its kind", "{apiVersion: networking.k8s.io/v1, kind: Ingresses, metadata: {name: a}}", "write kind Ingress and"),
+		Entry("without its group", "{apiVersion: v1, kind: Deployment, metadata: {name: a}}", "apiVersion apps/v1"),
+		Entry("with capitals in its version", "{apiVersion: V1, kind: Secret, metadata: {name: a}}", "lower case"),
+		Entry("with a slip in the source's own kind", widgets("{}")+"---\n{apiVersion: example.com/v1, kind: widget, metadata: {name: a}}", "write kind Widget"),
 		Entry("with a number for a string", configMap("a", "k: 1"), "ConfigMap a has a field of the wrong type"),
 		Entry("with a bad label", "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a, labels: {k: a b}}}", "metadata.labels"),
 		Entry("when it is too large", configMap("a", "k: "+strings.Repeat("x", render.MaxObjectBytes)), "ConfigMap team-blue/a has 450 KiB"),

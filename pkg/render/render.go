@@ -118,6 +118,9 @@ func (r *run) adapt(objs []*unstructured.Unstructured) ([]*unstructured.Unstruct
 	if err != nil {
 		return nil, err
 	}
+	if err := validateKinds(objs); err != nil {
+		return nil, err
+	}
 	objs = r.out.takeNamespace(objs, r.in.Namespace)
 	if len(objs) == 0 {
 		// Delivering nothing would uninstall the agent.
