@@ -17,8 +17,7 @@ func (s *inventory) hasWorkload(name string) bool {
 func (s *inventory) isProductName(word string) bool {
 	return slices.ContainsFunc(s.members, func(m *member) bool {
 		// Other cluster-scoped names do not count: charts add the namespace to keep them unique.
-		named := (m.dest != "" || m.id.Kind == "CustomResourceDefinition") && hasPart(m.id.Name, word)
-		return named || hasPart(m.id.Group, word) || runsImage(m.source, word)
+		return m.dest != "" && hasPart(m.id.Name, word) || isProductOf(m, word)
 	})
 }
 

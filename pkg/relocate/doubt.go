@@ -52,6 +52,8 @@ func (e *editor) checkKey(key string) {
 	}
 	if key == e.From && isNamespaceKey(e.above(1).key) || strings.Contains(key, "."+e.From+".svc") {
 		e.warn("still names %s, because keys are not changed; if it means the agent's own namespace, change the source", e.From)
+	} else if isLabels(e.above(1).key) {
+		e.checkBuilt("label", key)
 	}
 }
 
@@ -91,10 +93,14 @@ func (e *editor) unexplained(m mention) string {
 	return m.namespace
 }
 
-// checkCompound reports a word such as NAMESPACE-NAME, unless one of the set's objects is so named.
+// checkCompound reports a word such as NAMESPACE-NAME.
 func (e *editor) checkCompound(word string) {
-	if e.distinctive && strings.Contains(word, e.From) && hasPart(word, e.From) && word != e.To && len(e.byName[word]) == 0 && e.above(0).key != "name" {
+	switch {
+	case e.countFrom(word) == 0 || e.above(0).key == "name":
+	case e.distinctive && len(e.byName[word]) == 0:
 		e.warnUnexplained()
+	case len(e.byName[word]) > 0 || e.productInNames > 0:
+		e.checkBuilt("name", word)
 	}
 }
 

@@ -113,7 +113,10 @@ func (e *editor) value(value any) (replacement string, changed bool) {
 			e.trail = e.trail[:len(e.trail)-1]
 		}
 	case string:
-		replacement = e.scalar(value)
+		before := len(e.warnings)
+		if replacement = e.scalar(value); len(e.warnings) == before && replacement == value && e.mentioned(value) {
+			e.checkName(value)
+		}
 		e.record(value, replacement)
 		return replacement, replacement != value
 	}

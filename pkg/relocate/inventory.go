@@ -31,6 +31,8 @@ type inventory struct {
 	workloads []*member
 	// distinctive is true when From is unlikely to appear in the set except as a namespace.
 	distinctive bool
+	// productInNames is how often a name may have From because the product is called that.
+	productInNames int
 	// vacated are the namespaces that a reference may have to leave.
 	vacated []string
 	// worksInFrom is true when the set keeps rights in From on purpose.
@@ -49,6 +51,7 @@ func survey(objs []*unstructured.Unstructured, opts Options) *inventory {
 	}
 	set.place(manifest.KindsOf(objs))
 	set.distinctive = set.From != "" && set.From != "default" && !set.isProductName(set.From)
+	set.productInNames = set.countProduct()
 	set.vacate(set.From)
 	for _, m := range set.members {
 		set.addImplied(m)

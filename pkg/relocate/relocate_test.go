@@ -215,6 +215,32 @@ var _ = Describe("Relocate", func() {
 		Entry("of a document that it cannot edit", file(`{"namespace": "se\u0061", "name": "@STAY"}`), "ConfigMap team-blue/other: data.file: holds a document"),
 	)
 
+	DescribeTable("warns of a name or label that was built from the namespace",
+		func(namespace, built string) {
+			fixture := rbac("ClusterRole", "metadata: {name: @NAME}") +
+				rbac("ClusterRoleBinding", "metadata: {name: grant, labels: {instance: @NAME, @NAME: 'yes', app: tide}}\nroleRef: {kind: ClusterRole, name: @NAME}") +
+				namespaced("v1", "Service", "spec: {selector: {instance: @NAME}}") +
+				webhook("objectSelector: {matchExpressions: [{key: instance, operator: In, values: [@NAME]}]}") + container("args: [--role=@NAME]")
+			Expect(moved(agent+strings.ReplaceAll(fixture, "@NAME", "tide-reader"), from(namespace))).To(BeEmpty(), "the baseline must be free of doubt")
+
+			result := relocate.Relocate(written(agent+strings.ReplaceAll(fixture, "@NAME", built), namespace, namespace, blue), from(namespace))
+
+			Expect(result.Warnings).To(HaveEach(HaveField("Message", ContainSubstring("still contains "+namespace))))
+			Expect(result.Warnings).To(HaveExactElements(
+				HaveField("Path", "metadata.name"), HaveField("Path", "metadata.labels.instance"), HaveField("Path", "metadata.labels."+built),
+				HaveField("Path", "roleRef.name"), HaveField("Path", "spec.selector.instance"),
+				HaveField("Path", HaveSuffix("values[0]")), HaveField("Path", HaveSuffix("args[0]"))))
+		},
+		Entry(nil, "sea", "tide-sea"), Entry(nil, "tide-system", "tide-system-reader"), Entry(nil, "kube-system", "tide-kube-system"),
+		Entry("although the product has that name", "tide", "tide-tide-reader"),
+		Entry("although it is a common word", "default", "tide-default"),
+	)
+
+	It("warns of a namespaced object's name too, and of a reference to it", func() {
+		Expect(moved(agent+object("v1", "Secret", "metadata: {name: @STAY-key, namespace: @MOVE}")+container("envFrom: [{secretRef: {name: @STAY-key}}]"), from("sea"))).To(
+			ConsistOf(HavePrefix("Secret team-blue/sea-key: metadata.name: the name sea-key still contains sea"), ContainSubstring("secretRef.name")))
+	})
+
 	It("does not warn of a product's name in paths and longer words", func() {
 		Expect(moved(agent+container("args: [/var/lib/@STAY/db, --id=@STAY-leader, @STAY.example/enabled]"), from("tide"))).To(BeEmpty())
 	})
@@ -222,7 +248,7 @@ var _ = Describe("Relocate", func() {
 	It("does not warn of a product's name in a dashboard's queries", func() {
 		dashboard := object("v1", "ConfigMap", `metadata: {name: @STAY-board, namespace: @MOVE}
 data: {query: 'rate(@STAY_bytes_total{container="@STAY",namespace="@MOVE"})'}`)
-		Expect(moved(agent+dashboard, from("sea"))).To(BeEmpty())
+		Expect(moved(agent+dashboard, from("sea"))).To(ConsistOf(HavePrefix("ConfigMap team-blue/sea-board: metadata.name:")))
 	})
 
 	It("warns of a certificate for the old name", func() {
