@@ -1,7 +1,9 @@
 package render
 
 import (
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"maps"
 	"path"
@@ -15,11 +17,12 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 )
 
-// unrepeatable names the template functions that answer differently each time.
+// certifying names the template functions that return a new certificate with its key.
+var certifying = []string{"genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey"}
+
+// unrepeatable names the others that answer differently each time.
 var unrepeatable = []string{
-	"genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey",
-	"genSignedCert", "genSignedCertWithKey", "genPrivateKey",
-	"randAlpha", "randAlphaNum", "randAscii", "randBytes", "randInt", "randNumeric",
+	"genPrivateKey", "randAlpha", "randAlphaNum", "randAscii", "randBytes", "randInt", "randNumeric",
 	"uuidv4", "shuffle", "htpasswd", "bcrypt", "encryptAES", "now", "ago",
 }
 
@@ -29,7 +32,8 @@ var sprigFuncs = sprig.TxtFuncMap()
 type recorder struct {
 	previous record
 	// used holds the answers of this run.
-	used record
+	used         record
+	certificates []*x509.Certificate
 	// files are the templates being executed, innermost last.
 	files []fileCalls
 }
@@ -71,7 +75,7 @@ func (r *recorder) funcs() template.FuncMap {
 		"keys":   sortedKeys,
 		"values": sortedValues,
 	}
-	for _, name := range unrepeatable {
+	for _, name := range slices.Concat(certifying, unrepeatable) {
 		funcs[name] = r.wrap(name, reflect.ValueOf(sprigFuncs[name]))
 	}
 	return funcs
@@ -89,8 +93,19 @@ func (r *recorder) wrap(name string, original reflect.Value) any {
 			// A fresh answer takes this path too, so that it cannot differ from its replay.
 			err = json.Unmarshal(answer, result.Interface())
 		}
+		if err == nil && slices.Contains(certifying, name) {
+			r.noteCertificate(result.Elem().FieldByName("Cert").String())
+		}
 		return []reflect.Value{result.Elem(), reflect.ValueOf(&err).Elem()}
 	}).Interface()
+}
+
+func (r *recorder) noteCertificate(text string) {
+	if block, _ := pem.Decode([]byte(text)); block != nil {
+		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
+			r.certificates = append(r.certificates, certificate)
+		}
+	}
 }
 
 func (r *recorder) answer(name string, original reflect.Value, args []reflect.Value) (json.RawMessage, error) {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,8 +34,8 @@ type run struct {
 	in     Input
 	out    Output
 	report Report
-	// generated holds what the chart's unrepeatable calls returned.
-	generated record
+	// certificates are those that the chart generated.
+	certificates []*x509.Certificate
 	// crds are the objects that came from crds/ folders.
 	crds []*unstructured.Unstructured
 }
@@ -57,7 +58,7 @@ func render(in Input) (Output, Report, error) {
 	if err := r.finish(objs); err != nil {
 		return Output{}, Report{}, err
 	}
-	r.out.Warnings, r.out.Expires = r.report.warnings(), r.generated.expiry(r.out.Objects)
+	r.out.Warnings, r.out.Expires = r.report.warnings(), expiry(r.certificates, r.out.Objects)
 	return r.out, r.report, nil
 }
 
@@ -101,8 +102,8 @@ func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
 	if r.crds, err = rel.crds(); err != nil {
 		return nil, err
 	}
-	r.generated, r.report.UnknownAPIs = calls.used, rel.apis.unknown()
-	r.out.Generated, err = r.generated.encode()
+	r.certificates, r.report.UnknownAPIs = calls.certificates, rel.apis.unknown()
+	r.out.Generated, err = calls.used.encode()
 	return slices.Concat(r.crds, objs), err
 }
 
