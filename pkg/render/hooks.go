@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -12,8 +13,6 @@ import (
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
-
-const hookAnnotation = "helm.sh/hook"
 
 var (
 	jobKind = schema.GroupKind{Group: "batch", Kind: "Job"}
@@ -30,7 +29,7 @@ type Hook struct {
 }
 
 func describeHook(obj *unstructured.Unstructured) Hook {
-	weight := textAt(mapAt(obj.Object, "metadata", "annotations"), hookAnnotation+"-weight")
+	weight := textAt(mapAt(obj.Object, "metadata", "annotations"), helmrelease.HookWeightAnnotation)
 	return Hook{Object: manifest.IDOf(obj), Events: hookOf(obj).events, Weight: weight}
 }
 
@@ -42,18 +41,18 @@ type hook struct {
 
 func hookOf(obj *unstructured.Unstructured) hook {
 	// GetAnnotations returns nothing when one value is not text, and an uninstaller would then be installed.
-	events, _, _ := unstructured.NestedString(obj.Object, "metadata", "annotations", hookAnnotation)
+	events, _, _ := unstructured.NestedString(obj.Object, "metadata", "annotations", helmrelease.HookAnnotation)
 	if isUninstaller(obj) {
-		events = "pre-delete"
+		events = helmrelease.HookPreDelete.String()
 	}
 	h := hook{events: events}
 	for event := range strings.SplitSeq(strings.ToLower(events), ",") {
-		switch strings.TrimSpace(event) {
-		case "pre-install":
+		switch helmrelease.HookEvent(strings.TrimSpace(event)) {
+		case helmrelease.HookPreInstall:
 			h.install = true
-		case "post-install":
+		case helmrelease.HookPostInstall:
 			h.install, h.postInstall = true, true
-		case "pre-upgrade", "post-upgrade":
+		case helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade:
 			h.upgrade = true
 		}
 	}
@@ -136,7 +135,7 @@ func withSuffix(name, suffix string) string {
 func removeHookAnnotations(obj *unstructured.Unstructured) {
 	annotations := mapAt(obj.Object, "metadata", "annotations")
 	for key := range annotations {
-		if strings.HasPrefix(key, hookAnnotation) {
+		if strings.HasPrefix(key, helmrelease.HookAnnotation) {
 			delete(annotations, key)
 		}
 	}

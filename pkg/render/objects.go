@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -61,7 +62,7 @@ func (o *Output) takeNamespace(objs []*unstructured.Unstructured, namespace stri
 	delete(o.NamespaceLabels, "kubernetes.io/metadata.name")
 	// These speak to whoever installs the chart. On the Namespace they would overrule Berth's own records.
 	maps.DeleteFunc(o.NamespaceAnnotations, func(key, _ string) bool {
-		return strings.HasPrefix(key, hookAnnotation) || strings.HasPrefix(key, "berth.dev/")
+		return strings.HasPrefix(key, helmrelease.HookAnnotation) || strings.HasPrefix(key, "berth.dev/")
 	})
 	return objs
 }
