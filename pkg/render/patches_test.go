@@ -39,6 +39,12 @@ spec: {template: {spec: {containers: [{name: b, image: quay.io/b, args: [--names
 		Expect(failure(patched("metadata: {name: web}\n$patch: delete"))).To(MatchError(ContainSubstring("no object to install")))
 	})
 
+	It("can mark a Job as an uninstaller, which is then left out", func() {
+		in := fromManifests(configMap("a", "k: v"), hookJob("wipe", "", "tool"))
+		in.Definition.Patches = []addon.Patch{{Patch: "kind: Job\nmetadata: {name: wipe, annotations: {helm.sh/hook: pre-delete}}"}}
+		Expect(ids(rendered(in))).To(ConsistOf("ConfigMap team-blue/a"))
+	})
+
 	It("gives a notice when it matches nothing", func() {
 		Expect(rendered(patched("metadata: {name: api}")).Notices).To(ConsistOf(
 			"The definition's patches[0] is not applied: no object has kind Deployment, name api."))

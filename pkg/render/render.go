@@ -119,6 +119,9 @@ func (r *run) adapt(objs []*unstructured.Unstructured) ([]*unstructured.Unstruct
 	if err != nil {
 		return nil, err
 	}
+	// A patch may have made an uninstaller of a Job.
+	objs, patchedHooks := skipHooks(objs)
+	r.report.SkippedHooks = append(r.report.SkippedHooks, patchedHooks...)
 	if err := validateKinds(objs); err != nil {
 		return nil, err
 	}
