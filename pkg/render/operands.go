@@ -24,26 +24,27 @@ var (
 type operands struct {
 	registries []addonv1.ImageMirror
 	// left are the fields with an image that a registry would take, and that are not safe to change.
-	left []string
+	left  []string
+	found bool
 }
 
-// mirrorOperands changes obj in place, and returns a notice for each image that it had to leave.
-func mirrorOperands(registries []addonv1.ImageMirror, obj *unstructured.Unstructured) (notices []string) {
-	if len(registries) == 0 || builtIn().Recognizes(obj.GroupVersionKind()) && obj.GetKind() != "ConfigMap" {
-		return nil
+// mirrorOperands changes obj in place, and adds a notice for each image that it had to leave.
+func (c *configurer) mirrorOperands(obj *unstructured.Unstructured) {
+	if len(c.Registries) == 0 || builtIn().Recognizes(obj.GroupVersionKind()) && obj.GetKind() != "ConfigMap" {
+		return
 	}
-	o := operands{registries: registries}
+	o := operands{registries: c.Registries}
 	for key, value := range obj.Object {
 		if key != "metadata" {
 			obj.Object[key] = o.mirror(key, obj.Object, value)
 		}
 	}
+	c.hasOperands = c.hasOperands || o.found
 	slices.Sort(o.left)
 	for _, path := range slices.Compact(o.left) {
-		notices = append(notices, fmt.Sprintf(
-			"The registries are not applied to %s of %s, which is not plainly a whole image name. Set it through the chart's values.", path, manifest.IDOf(obj)))
+		c.notices = append(c.notices, fmt.Sprintf(
+			"The registries are not applied to %s of %s, which is not plainly a whole image name. Set it through values or a patch.", path, manifest.IDOf(obj)))
 	}
-	return notices
 }
 
 func (o *operands) mirror(path string, parent map[string]any, value any) any {
@@ -77,6 +78,7 @@ func (o *operands) text(path string, parent map[string]any, text string) string 
 	case registry != "":
 		o.leave(path, registry+"/"+text)
 	case strings.HasSuffix(strings.ToLower(path), "containers.image"), strings.HasPrefix(text, reference.Domain(named)+"/") && isWhole(path):
+		o.found = true
 		return Mirror(o.registries, text)
 	case strings.ContainsAny(text, "/:.") || strings.HasSuffix(path, ".image"):
 		// The operator may put a registry before it, or a name after it.

@@ -29,6 +29,7 @@ type configurer struct {
 	// caConfigMap names the ConfigMap for the proxy's CA bundle.
 	caConfigMap string
 	matchedIDs  map[string]bool
+	hasOperands bool
 	notices     []string
 }
 
@@ -39,7 +40,7 @@ func configureWorkloads(in Input, objs []*unstructured.Unstructured) ([]*unstruc
 	for _, obj := range objs {
 		pod, isWorkload := manifest.PodSpec(obj)
 		if !isWorkload {
-			c.notices = append(c.notices, mirrorOperands(c.Registries, obj)...)
+			c.mirrorOperands(obj)
 			continue
 		}
 		id := manifest.IDOf(obj)
@@ -113,8 +114,12 @@ func (c *configurer) unapplied(hasWorkloads bool) []string {
 		}
 	}
 	proxied := c.Proxy.HTTPProxy+c.Proxy.HTTPSProxy+c.Proxy.NoProxy != "" || len(c.Proxy.CABundle) > 0
-	if !hasWorkloads && (c.NodePlacement != nil || len(c.Registries) > 0 || proxied) {
+	switch {
+	case hasWorkloads:
+	case len(c.Registries) > 0 && !c.hasOperands:
 		notices = append(notices, "Node placement, registries and proxy are not applied: the addon has no workload.")
+	case c.NodePlacement != nil || proxied:
+		notices = append(notices, "Node placement and proxy are not applied: the addon has no workload.")
 	}
 	return notices
 }

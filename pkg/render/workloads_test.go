@@ -208,6 +208,13 @@ var _ = Describe("Registries", func() {
 		Entry(nil, "", "args: [--image-pull-secret=team/a, '--taint=q.io/gpu:NoSchedule', '--db=host:5432', --pull-image=true]", unchanged),
 	)
 
+	It("are not called unused when only a ConfigMap has an image", func() {
+		in := fromManifests(configMap("a", "HELPER_IMAGE: q.io/helper"))
+		in.Workloads.Registries = []addonv1.ImageMirror{{Source: "q.io", Mirror: "m.io"}}
+		Expect(data(rendered(in), "a")).To(ConsistOf("m.io/helper"))
+		Expect(rendered(in).Notices).To(BeEmpty())
+	})
+
 	DescribeTable("reach the images that an operator is told to run, or say that they do not", func(source, written, want, left string) {
 		const engine = "{apiVersion: example.com/v1, kind: Engine, metadata: {name: a}, spec: {%s}}"
 		in := fromManifests(fmt.Sprintf(engine, written), deployment)
