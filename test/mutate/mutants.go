@@ -100,6 +100,16 @@ var mutants = []mutant{
 		beyondSimulation: "it has one cluster",
 	},
 	{
+		name: "uninstaller", effect: "OCM's pre-delete hook runs at install", file: "pkg/render/hooks.go",
+		pattern: "if isUninstaller(obj) {", replacement: "if false {",
+		beyondSimulation: "it runs no chart's Job",
+	},
+	{
+		name: "kept-copy", effect: "a hook's copy undoes a keep policy", file: "pkg/render/repeats.go",
+		pattern: "if obj.Keep && !obj.Once {", replacement: "if false {",
+		beyondSimulation: "its charts repeat no object",
+	},
+	{
 		name: "unset", effect: "the API's default counts as a choice", file: "pkg/installns/evidence.go",
 		pattern: "case value != CRDDefault:", replacement: "case true:",
 		beyondSimulation: "it does not model the API server's defaults",
