@@ -74,6 +74,9 @@ func objectsOf(intent plan.Intent) ([]*unstructured.Unstructured, error) {
 		if labels := intent.NamespaceLabels(); len(labels) > 0 {
 			namespace.SetLabels(labels)
 		}
+		if annotations := intent.NamespaceAnnotations(); len(annotations) > 0 {
+			namespace.SetAnnotations(annotations)
+		}
 		objs = append(objs, namespace)
 	}
 	for _, item := range intent.Items {

@@ -162,7 +162,11 @@ func (g progress) hold() Step {
 	if g.record.Phase != Holding {
 		g.record = g.record.in(Holding, g.Now)
 	}
-	g.record.Labelled = g.record.Labelled || len(g.record.labels()) > 0
+	if g.sight.UID != "" {
+		g.record.Replaced = g.record.Pinned != Claim{} && g.sight.UID != g.record.Pinned.UID
+	}
+	labels, annotations := g.record.metadata()
+	g.record.Labelled = g.record.Labelled || len(labels)+len(annotations) > 0
 	return g.stay()
 }
 

@@ -4,7 +4,6 @@ package guard
 
 import (
 	"encoding/json"
-	"maps"
 	"strings"
 	"time"
 
@@ -49,10 +48,11 @@ type Claim struct {
 // addon and its config may be gone by the time of the cleanup.
 type Wish struct {
 	Policy addon.CleanupPolicy `json:"policy"`
-	// Labels go on the namespace. OwnLabels do so only if Berth created it, since a chart's Pod
-	// security labels could stop a user's own Pods.
-	Labels    map[string]string `json:"labels,omitempty"`
-	OwnLabels map[string]string `json:"ownLabels,omitempty"`
+	// Labels go on the namespace. OwnLabels and OwnAnnotations do so only if Berth created it, since
+	// they could loosen a user's Pod security, or stop a user's own Pods.
+	Labels         map[string]string `json:"labels,omitempty"`
+	OwnLabels      map[string]string `json:"ownLabels,omitempty"`
+	OwnAnnotations map[string]string `json:"ownAnnotations,omitempty"`
 
 	// The cleanup Job runs as the agent did.
 	NodePlacement *addonv1.NodePlacement `json:"nodePlacement,omitempty"`
@@ -76,10 +76,12 @@ type Record struct {
 	Marker string `json:"marker"`
 	// Pinned is zero unless Berth created the namespace.
 	Pinned Claim `json:"pinned,omitzero"`
+	// Replaced is true once another namespace object has been seen in the place of the pinned one.
+	Replaced bool `json:"replaced,omitempty"`
 	// Gone is the UID of the last namespace object that was seen to vanish. The work agent goes on
 	// reporting its values.
 	Gone string `json:"gone,omitempty"`
-	// Labelled is true once the work has put labels on the namespace.
+	// Labelled is true once the work has put labels or annotations on the namespace.
 	Labelled bool `json:"labelled,omitempty"`
 	Wish     Wish `json:"wish"`
 	// Filled does not change while there is a Job.
@@ -119,13 +121,4 @@ func (p Phase) Dangerous() bool {
 func (r Record) in(phase Phase, now time.Time) Record {
 	r.Phase, r.Since, r.Sweep = phase, now.UTC().Truncate(time.Second), Sweep{}
 	return r
-}
-
-func (r Record) labels() map[string]string {
-	labels := map[string]string{}
-	if r.Pinned != (Claim{}) {
-		maps.Copy(labels, r.Wish.OwnLabels)
-	}
-	maps.Copy(labels, r.Wish.Labels)
-	return labels
 }

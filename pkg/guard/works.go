@@ -26,7 +26,8 @@ func (r Record) Work(cluster, addonName string) (work.Desired, error) {
 		treatment.Strategy = &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
 	case Holding:
 		// Without force, a label that a user set to another value is reported and not overwritten.
-		namespace.Labels, treatment.Strategy = r.labels(), work.ServerSide(addonName, false)
+		treatment.Strategy = work.ServerSide(addonName, false)
+		namespace.Labels, namespace.Annotations = r.metadata()
 	case Releasing:
 		treatment.Strategy = work.ServerSide(addonName, false)
 	case Sweeping, Cancelling:

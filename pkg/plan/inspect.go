@@ -20,6 +20,8 @@ type findings struct {
 	workloads bool
 	unready   string
 	notices   []string
+	// advice may explain why Pods are refused. The console shows no notice beside a Degraded condition.
+	advice string
 }
 
 // inspect reads the works' status, and notes what is wrong.
@@ -49,7 +51,7 @@ func (c *pass) inspect(agent Agent) findings {
 		c.note(ApplyFailed, "%s", f.failure)
 	}
 	if f.unready != "" {
-		c.note(AgentUnready, "%s Look at its Pods and events on the managed cluster.", f.unready)
+		c.note(AgentUnready, "%s Look at its Pods and events on the managed cluster.%s", f.unready, f.advice)
 	}
 	c.inspectExpiry(agent, &f)
 	return f
@@ -68,7 +70,7 @@ func (c *pass) inspectWorkload(entry work.Entry, f *findings) {
 		f.unready = fmt.Sprintf("%s %s.", entry.ID, health.Unready)
 	}
 	if health.Stalled != "" {
-		c.note(AgentStalled, "%s %s. Look at its Pods and events on the managed cluster.", entry.ID, health.Stalled)
+		c.note(AgentStalled, "%s %s. Look at its Pods and events on the managed cluster.%s", entry.ID, health.Stalled, f.advice)
 	}
 }
 
@@ -81,8 +83,8 @@ func (c *pass) inspectNamespace(seen *work.Seen, f *findings) {
 	if sight.Failure != "" {
 		f.fail(sight.Entry, seen)
 	}
-	if record.Phase == guard.Holding && record.Pinned == (guard.Claim{}) && len(record.Wish.OwnLabels) > 0 {
-		f.notices = append(f.notices, fmt.Sprintf("The chart's labels are not put on namespace %s, which existed before the addon.", record.Namespace))
+	if text := withheld(record); text != "" {
+		f.notices, f.advice = append(f.notices, text), f.advice+" "+text
 	}
 }
 

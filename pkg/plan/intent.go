@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
@@ -125,6 +126,8 @@ func (p *Planner) Intend(s Snapshot) (Intent, *Trouble) {
 		}
 		intent.take(rendered)
 	}
+	intent.wish.OwnLabels = labels.Merge(intent.wish.OwnLabels, s.Addon.Namespace.Labels)
+	intent.wish.OwnAnnotations = labels.Merge(intent.wish.OwnAnnotations, s.Addon.Namespace.Annotations)
 	extras, err := work.Encode(s.Addon.Name, choice.variant.Extras)
 	if err != nil {
 		return Intent{}, s.invalid(RenderFailed, err)

@@ -29,6 +29,10 @@ func (c *pass) install(intent *Intent) {
 			c.note(NamespaceUnusable, "Waiting for namespace %s: %s.", to.Namespace, why)
 			return
 		}
+		if intent.wish.AwaitedIn(c.namespaceWork(to.Namespace)) {
+			c.note(NamespaceUnusable, "Waiting for namespace %s: the work agent has not confirmed its labels and annotations.", to.Namespace)
+			return
+		}
 	}
 	c.grant(work.Grants(intent.Items), rights)
 

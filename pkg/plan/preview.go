@@ -17,6 +17,11 @@ func (i Intent) NamespaceLabels() map[string]string {
 	return labels
 }
 
+// NamespaceAnnotations returns the annotations that it gets then, besides the marker.
+func (i Intent) NamespaceAnnotations() map[string]string {
+	return maps.Clone(i.wish.OwnAnnotations)
+}
+
 // Generates reports whether the agent has certificates or passwords that its chart made.
 func (a Agent) Generates() bool {
 	return a.generated != ""
