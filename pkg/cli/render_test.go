@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"os"
 	"path/filepath"
+	"testing/fstest"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -28,6 +30,22 @@ var _ = Describe("render", func() {
 		Expect(ids(r)[0]).To(Equal("Namespace blue"))
 		Expect(ids(r)).To(ContainElement("Deployment blue/greeter"))
 		Expect(r.Stdout).NotTo(ContainSubstring("kube-system"))
+	})
+
+	It("prints the labels and annotations of the chart's Namespace, and over them the definition's", func() {
+		dir := GinkgoT().TempDir()
+		Expect(os.CopyFS(dir, fstest.MapFS{
+			"addon.yaml": {Data: []byte("{apiVersion: berth.dev/v1alpha1, kind: AddonDefinition, name: agent, source: {manifests: deploy}, " +
+				"namespace: {writtenFor: old, labels: {level: privileged}, annotations: {team: blue}}}")},
+			"deploy/all.yaml": {Data: []byte(binding + "---\n" +
+				"{apiVersion: v1, kind: Namespace, metadata: {name: old, labels: {level: baseline, tier: infra}, annotations: {pool: edge, berth.dev/marker: x}}}")},
+		})).To(Succeed())
+
+		r := berth("", "render", "--addon", filepath.Join(dir, "addon.yaml"), "-n", "blue")
+
+		Expect(manifest.Decode([]byte(r.Stdout))).To(ContainElement(And(HaveField("GetName()", "blue"),
+			HaveField("GetLabels()", map[string]string{"level": "privileged", "tier": "infra"}),
+			HaveField("GetAnnotations()", map[string]string{"pool": "edge", "team": "blue"}))), r.Stderr)
 	})
 
 	It("lets --namespace beat a config, and applies the rest of that", func() {

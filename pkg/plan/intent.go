@@ -150,7 +150,7 @@ func (i *Intent) take(r *rendered) {
 	to.Notices = append(to.Notices, r.Notices...)
 	i.Warnings = r.Warnings
 	i.Items = slices.DeleteFunc(slices.Clone(r.items), func(item work.Item) bool { return !to.Upgraded && r.upgradeOnly[item.ID] })
-	i.wish.OwnLabels, i.wish.Conversions = r.NamespaceLabels, r.conversions
+	i.wish.OwnLabels, i.wish.OwnAnnotations, i.wish.Conversions = r.NamespaceLabels, r.NamespaceAnnotations, r.conversions
 	if r.pullSecret {
 		// The klusterlet copies the pull secret into namespaces with this label.
 		i.wish.Labels = map[string]string{"addon.open-cluster-management.io/namespace": "true"}

@@ -30,6 +30,46 @@ var mutants = []mutant{
 		pattern: "!now.Before(order.Expires)", replacement: "false",
 	},
 	{
+		name: "filled-uid", effect: "the Job takes any Secret for the chart's own", file: "pkg/guard/filled.go",
+		pattern: "slices.Contains(o.Filled, obj.UID)", replacement: "len(o.Filled) > 0",
+	},
+	{
+		name: "filled-owner", effect: "a user's Secret of the same name is recorded as the chart's own", file: "pkg/work/ownership.go",
+		pattern: `entry.Orphaned || !strings.HasSuffix(`, replacement: `entry.Orphaned && !strings.HasSuffix(`,
+	},
+	{
+		name: "filled-kept", effect: "an object stays recorded after a release has asked to keep it", file: "pkg/guard/filled.go",
+		pattern: "return dropped || slices.Contains(kept, f.ID)", replacement: "return false && (dropped || slices.Contains(kept, f.ID))",
+	},
+	{
+		name: "mesh-label", effect: "a user's ConfigMap passes for Istio's by its name", file: "pkg/guard/ambient.go",
+		pattern: `configMap.Labels["istio.io/config"] == "true"`, replacement: "true",
+	},
+	{
+		name: "reapply", effect: "an object that has lost its owner waits for the work agent's next round", file: "pkg/work/desired.go",
+		pattern: "maps.Copy(want.Labels, reapplyLabels(d.Items, seen))", replacement: "",
+		beyondSimulation: "that round restores the owner too, only later",
+	},
+	{
+		name: "empty-role", effect: "the work agent wipes what an agent wrote in an object that was shipped empty", file: "pkg/work/payload.go",
+		pattern: "return shippedEmpty(obj) || ", replacement: "return ",
+		beyondSimulation: "it does not model the content of objects",
+	},
+	{
+		name: "revoke", effect: "a role keeps the rules that a release has taken out", file: "pkg/work/desired.go",
+		pattern: "item.revoking(seen)", replacement: "item",
+		beyondSimulation: "it does not model who owns a field",
+	},
+	{
+		name: "own-labels", effect: "a namespace that has replaced Berth's gets the addon's labels", file: "pkg/guard/metadata.go",
+		pattern: " && !r.Replaced", replacement: "",
+	},
+	{
+		name: "await-labels", effect: "the agent is deployed before its namespace has its labels", file: "pkg/plan/payload.go",
+		pattern: "intent.wish.AwaitedIn(c.namespaceWork(to.Namespace))", replacement: "false",
+		beyondSimulation: "it does not model Pod security",
+	},
+	{
 		name: "copy", effect: "a copy of the namespace is pinned if it has the marker", file: "pkg/guard/sighting.go",
 		pattern: " && !s.created.After(s.AppliedAt.Add(clockSlack))", replacement: "",
 	},

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -61,12 +62,13 @@ var releases = sync.OnceValue(func() (all [addonCount][]release) {
 		add := func(name string, extra ...string) {
 			all[a] = append(all[a], release{name, name == "with a claim", newAddon(a, name, append(extra, account, role, deployment))})
 		}
-		add("first", ownNamespace, crd, webhook, settings, scalerV1)
+		add("first", ownNamespace, crd, webhook, settings, scalerV1, certs)
 		add("adding keep", ownNamespace, crd, webhook, kept, scalerV2)
 		add("dropping most", optional)
 		add("with a claim", crd, claim, settings)
 		add("large", crd, settings, ballast("left", 200), ballast("right", 200))
 		add("outgrown", crd, settings, ballast("left", 300), ballast("right", 300))
+		add("keeping its certificate", ownNamespace, crd, keptCerts)
 	}
 	return all
 })
@@ -103,7 +105,7 @@ type body struct {
 	Spec     struct {
 		ActiveDeadlineSeconds int
 		Template              struct {
-			Spec struct{ Containers []struct{ Args []string } }
+			Spec struct{ Containers []corev1.Container }
 		}
 	} `json:"spec"`
 
@@ -114,7 +116,7 @@ type body struct {
 
 // plurals is the managed cluster's discovery.
 var plurals = map[string]string{
-	"Namespace": "namespaces", "ServiceAccount": "serviceaccounts", "ConfigMap": "configmaps", "PersistentVolumeClaim": "persistentvolumeclaims",
+	"Namespace": "namespaces", "ServiceAccount": "serviceaccounts", "ConfigMap": "configmaps", "Secret": "secrets", "PersistentVolumeClaim": "persistentvolumeclaims",
 	"Role": "roles", "RoleBinding": "rolebindings", "ClusterRole": "clusterroles", "ClusterRoleBinding": "clusterrolebindings",
 	"Deployment": "deployments", "Job": "jobs", "HorizontalPodAutoscaler": "horizontalpodautoscalers",
 	"CustomResourceDefinition": "customresourcedefinitions", "ValidatingWebhookConfiguration": "validatingwebhookconfigurations",

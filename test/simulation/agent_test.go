@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -120,7 +121,7 @@ func (w *world) awaitsEviction() bool {
 }
 
 func (w *world) due(last workSync, s *stored) bool {
-	return last.work == nil || last.work.UID != s.UID || last.work.Generation != s.Generation ||
+	return last.work == nil || last.work.UID != s.UID || last.work.Generation != s.Generation || !maps.Equal(last.work.Labels, s.Labels) ||
 		w.now.Sub(last.at) >= resync || last.failed && last.cluster != w.cluster.version
 }
 
@@ -187,6 +188,7 @@ func (w *world) applyManifest(applied *appliedWork, s *stored, b *body) string {
 		}
 		obj.body = b
 	}
+	w.noteApplied(obj)
 	option := s.Spec.DeleteOption
 	w.cluster.setOwner(obj, applied.uid, option == nil || !slices.Contains(option.SelectivelyOrphan.OrphaningRules, workv1.OrphaningRule(identify(b))))
 	return ""

@@ -92,9 +92,15 @@ func (w *world) jobMay(order *guard.Order, namespace, verb, resource, name strin
 func (w *world) scan(obj *object) {
 	j := &obj.job
 	if j.order == nil {
-		order, patience, err := orderOf(obj.body.Spec.Template.Spec.Containers[0].Args)
+		container := obj.body.Spec.Template.Spec.Containers[0]
+		order, patience, err := orderOf(container.Args)
 		if err != nil {
 			w.fail("%s has bad arguments: %v", obj.id, err)
+		}
+		for _, variable := range container.Env {
+			if variable.Name == guard.FilledVariable {
+				order.Filled = strings.Split(variable.Value, ",")
+			}
 		}
 		j.order, j.giveUp = &order, w.now.Add(patience)
 	}
@@ -141,7 +147,7 @@ func (w *world) survey(order *guard.Order, namespace *object) guard.Survey {
 	for _, obj := range w.cluster.in(order.Namespace) {
 		if obj.id.Group != aggregatedGroup || !w.cluster.apiDown {
 			seen.Objects = append(seen.Objects, guard.Resident{
-				ID: obj.id, Labels: map[string]string{"app.kubernetes.io/name": addonNames[obj.addon]},
+				ID: obj.id, UID: string(obj.uid), Labels: obj.labels(),
 				Dependent: len(obj.owners) > 0 || obj.parent != nil || obj.terminating,
 			})
 		}

@@ -27,8 +27,8 @@ import (
 //   - After a restore nothing says which of several agent works held an object. One that lands in
 //     another may be deleted and created again.
 //   - A move may be held after a takeover or a restore, or for a volume claim.
-//
-// The work agent also adopts an object with the same kind and name as one of the addon's. No turn makes one.
+//   - The work agent adopts a user's object with the same kind and name as one of the addon's.
+//   - A Secret that the agent replaced just before it left stays, in a namespace that is kept.
 
 // provenance is what the promises know of an object, and the system does not.
 type provenance struct {
@@ -43,6 +43,8 @@ type provenance struct {
 	lookalike, slipped bool
 	// restored is true for a Job that outlived the hub which ordered it.
 	restored bool
+	// replaced is true from when the agent drops an object's owner until it is next applied; meshed is true for Istio's.
+	replaced, meshed bool
 }
 
 // ghost is what the promises know of an addon.
@@ -145,6 +147,10 @@ func (w *world) checkJobDeletes(job *object, p *permit) {
 	for _, obj := range w.cluster.in(name) {
 		switch {
 		case obj.id.Kind == "Lease" || obj.id.Name == job.id.Name:
+		case obj.meshed:
+			w.total["job: deleted with a mesh's certificate"]++
+		case obj.replaced && !obj.precious():
+			w.total["job: deleted with a replaced Secret"]++
 		case obj.born > p.serial:
 			w.total["excused: created after the last scan"]++
 		default:

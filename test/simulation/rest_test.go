@@ -26,7 +26,11 @@ func (w *world) finish() {
 	}
 	for a := range addonNames {
 		w.log("== uninstall %s at rest", addonNames[a])
+		w.addMeshCertificate(a, namespaces[w.dice.IntN(len(namespaces))])
 		due := w.dueForDeletion(a)
+		if w.chance(50) {
+			w.replaceCerts(a, "")
+		}
 		w.uninstall(a, "")
 		w.settle()
 		w.checkRest()
@@ -68,7 +72,7 @@ func (w *world) dueForDeletion(a int) *object {
 	name := agents[0].id.Namespace
 	namespace, claim := w.cluster.get(namespaceID(name)), w.hub.work(namespaceWork(a, name))
 	inUse := slices.ContainsFunc(w.cluster.in(name), func(obj *object) bool {
-		return obj.id.Kind != "Lease" && obj.parent != agents[0] && (obj.addon != a || len(obj.owners) == 0 || obj.slipped)
+		return obj.id.Kind != "Lease" && !obj.meshed && obj.parent != agents[0] && (obj.addon != a || len(obj.owners) == 0 || obj.slipped)
 	})
 	if inUse || guard.Reserved(name) || guard.RecordOf(claim.seen()).Pinned != (guard.Claim{Marker: namespace.marker, UID: string(namespace.uid)}) {
 		return nil
@@ -126,6 +130,7 @@ func (w *world) checkInstalled(a int) {
 	default:
 		w.fail("%s runs in %s, and its config says %s", addonNames[a], at, want)
 	}
+	w.checkLabels(a, at)
 	for _, item := range w.ghosts[a].wanted {
 		if item.Role != work.Optional && w.cluster.get(item.ID) == nil {
 			w.fail("%s is missing", item.ID)
@@ -146,7 +151,9 @@ func (w *world) checkLeftovers(a int) {
 		switch {
 		case obj.addon != a || obj.body == nil || obj.precious() || w.ghosts[a].wants(obj.id):
 		case strings.HasPrefix(obj.id.Name, "open-cluster-management:berth:") && (w.hub.installed(a) || w.ghosts[a].stranded):
-		case strings.HasSuffix(obj.id.Name, "-settings") && w.ghosts[a].keeps && len(obj.owners) == 0:
+		case (strings.HasSuffix(obj.id.Name, "-settings") || obj.id.Kind == "Secret") && w.ghosts[a].keeps && len(obj.owners) == 0:
+		case obj.replaced:
+			w.total["excused: a Secret that was replaced just before its agent left"]++
 		case obj.slipped:
 			w.total["excused: an object that the work agent forgot"]++
 		default:

@@ -34,6 +34,8 @@ var (
 	scanned          = &race{20, []actor{deleting}, []string{"move", "move", "install the other addon", "fill the namespace", "replace the namespace with a copy"}}
 	agentChanged     = &race{20, []actor{applying, pruning, watchingWorks}, []string{"move away", "upgrade", "uninstall", "reinstall at once", "crash", "detach", "delete the CMA"}}
 	agentArrived     = &race{35, []actor{pruning}, []string{"move away", "move away", "upgrade"}}
+	certsReplaced    = &race{slow: []actor{applying, polling, planning}, turns: []string{"uninstall", "uninstall", "move away", "upgrade", "take the Secret's name"}}
+	certsTaken       = &race{slow: []actor{applying}, turns: []string{"uninstall"}}
 	abandoned        = &race{slow: []actor{collectingOnHub}}
 	shieldWritten    = &race{50, []actor{applying}, []string{"uninstall", "upgrade", "move away", "wait", "delete the namespace"}}
 )

@@ -32,6 +32,7 @@ var (
 // mustReach are the cases without which a run proves little.
 var mustReach = []string{
 	"job: deleted", "job: InUse", "job: Replaced", "job: NotCreatedByAddon", "job: Expired", "job: SurveyIncomplete",
+	"job: deleted with a mesh's certificate", "job: deleted with a replaced Secret",
 	"verdict: Empty", "verdict: InUse", "verdict: NotCreatedByAddon", "verdict: Replaced", "verdict: Expired", "verdict: SweepFailed",
 	"verdict: PolicyNever", "verdict: SystemNamespace", "verdict: Detaching", "verdict: AddonRemoved", "verdict: Gone",
 	"event: AgentMoved", "event: TakenOver", "event: MoveHeld", "phase: Releasing", "phase: Cancelling",

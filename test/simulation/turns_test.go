@@ -3,6 +3,7 @@ package simulation_test
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -53,6 +54,9 @@ var turns = []turn{
 	{"restore the namespace", 3, (*world).restoreNamespace},
 	{"replace the namespace with a copy", 4, (*world).replaceNamespace},
 	{"remove the marker", 2, (*world).unmark},
+	{"replace the Secret", 6, (*world).replaceCerts},
+	{"take the Secret's name", 2, (*world).takeCertsName},
+	{"add a mesh's certificate", 3, (*world).addMeshCertificate},
 }
 
 func (w *world) heal() {
@@ -154,14 +158,14 @@ func (w *world) uninstall(a int, _ string) {
 }
 
 func (w *world) upgrade(a int, _ string) {
-	next := []int{0, 0, 1, 1, 2, 2, 3, 4, 4, 5}[w.dice.IntN(10)]
+	next := []int{0, 0, 1, 1, 2, 2, 3, 4, 4, 5, 6, 6}[w.dice.IntN(12)]
 	if releases()[a][w.manager.releases[a]].name == "large" && w.chance(70) {
 		next = 5
 	}
 	w.log("to the release %q", releases()[a][next].name)
 	w.manager.releases[a] = next
 	w.ghosts[a].mayHold = w.ghosts[a].mayHold || releases()[a][next].claims
-	w.ghosts[a].keeps = w.ghosts[a].keeps || releases()[a][next].name == "adding keep"
+	w.ghosts[a].keeps = w.ghosts[a].keeps || strings.Contains(releases()[a][next].name, "keep")
 	w.restart()
 }
 
