@@ -31,7 +31,7 @@ func agentWork(addonName, uid string, owned bool) *work.Seen {
 	name := work.Name(addonName, work.Agent, "0")
 	entry := work.Entry{ID: resident("", "Secret", "certs").ID, Feedback: work.Feedback{{Name: "uid", Text: uid}}}
 	if owned {
-		entry.Feedback = append(entry.Feedback, work.FeedbackValue{Name: "owner", Text: "hub-" + name})
+		entry.Feedback = append(entry.Feedback, work.FeedbackValue{Name: "owners", Text: "hub-" + name})
 	}
 	return &work.Seen{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{work.AddonLabel: addonName}}, Entries: []work.Entry{entry}}
 }

@@ -44,7 +44,7 @@ func rewrite(w *workv1.ManifestWork, d work.Desired) bool {
 // fedBack has the work agent report the UID and the owner of the first object.
 func fedBack(w *workv1.ManifestWork, uid, owner string) *workv1.ManifestWork {
 	answered(w).Status.ResourceStatus.Manifests[0].StatusFeedbacks.Values = []workv1.FeedbackValue{
-		{Name: "uid", Value: workv1.FieldValue{String: &uid}}, {Name: "owner", Value: workv1.FieldValue{String: &owner}},
+		{Name: "uid", Value: workv1.FieldValue{String: &uid}}, {Name: "owners", Value: workv1.FieldValue{String: &owner}},
 	}
 	return w
 }
@@ -121,6 +121,7 @@ var _ = Describe("An object that the agent fills in", func() {
 		},
 		Entry("owned", object("v1 Secret", "x", ""), ownRecord, "first"),
 		Entry("without an owner, as a user's own of that name is", object("v1 Secret", "x", ""), "", ""),
+		Entry("shared with another work", object("v1 Secret", "x", ""), `["`+ownRecord+`","`+otherRecord+`"]`, ""),
 		Entry("owned by another work", object("v1 Secret", "x", ""), otherRecord, ""),
 		Entry("kept, with a report from before that", kept(object("v1 Secret", "x", "")), ownRecord, ""),
 	)

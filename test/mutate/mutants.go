@@ -34,8 +34,8 @@ var mutants = []mutant{
 		pattern: "slices.Contains(o.Filled, obj.UID)", replacement: "len(o.Filled) > 0",
 	},
 	{
-		name: "filled-owner", effect: "a user's Secret of the same name is recorded as the chart's own", file: "pkg/work/ownership.go",
-		pattern: `entry.Orphaned || !strings.HasSuffix(`, replacement: `entry.Orphaned && !strings.HasSuffix(`,
+		name: "filled-owner", effect: "a user's Secret of the same name is recorded as the chart's own", file: "pkg/work/filled.go",
+		pattern: "len(owners) != 1 || !strings", replacement: "len(owners) == 1 && !strings",
 	},
 	{
 		name: "filled-kept", effect: "an object stays recorded after a release has asked to keep it", file: "pkg/guard/filled.go",

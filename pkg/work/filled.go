@@ -15,20 +15,18 @@ import (
 // reappliedPrefix starts the label that a work gets for each object that has lost its owner.
 const reappliedPrefix = keyPrefix + "reapplied-"
 
-var ownershipFeedback = []workv1.JsonPath{
-	{Name: "uid", Path: ".metadata.uid"},
-	{Name: "owner", Path: `.metadata.ownerReferences[?(@.kind=="AppliedManifestWork")].name`},
-}
+var ownershipFeedback = []workv1.JsonPath{{Name: "uid", Path: ".metadata.uid"}, OwnersFeedback()}
 
 // FilledIn reports whether the agent writes the object, and it is to go with its work.
 func (i Item) FilledIn() bool {
 	return slices.Equal(i.Feedback, ownershipFeedback)
 }
 
-// Owned returns the UID of an object that the agent fills in, if the work was last seen to own it and
+// Owned returns the UID of an object that the agent fills in, if the work was last seen to be its only owner and
 // so would delete it. Otherwise it returns "".
 func (s *Seen) Owned(entry Entry) string {
-	if entry.Orphaned || !strings.HasSuffix(entry.Feedback.Text("owner"), "-"+s.Name) {
+	owners := entry.Owners()
+	if entry.Orphaned || len(owners) != 1 || !strings.HasSuffix(owners[0], "-"+s.Name) {
 		return ""
 	}
 	return entry.Feedback.Text("uid")
@@ -47,7 +45,7 @@ func reapplyLabels(items []Item, seen *Seen) map[string]string {
 		uid := entry.Feedback.Text("uid")
 		sum := sha256.Sum256([]byte(uid))
 		key := fmt.Sprintf("%s%x", reappliedPrefix, sum[:6])
-		if lost := uid != "" && entry.Feedback.Text("owner") == "" && !entry.Missing; lost || seen.Labels[key] != "" {
+		if lost := uid != "" && len(entry.Owners()) == 0 && !entry.Missing; lost || seen.Labels[key] != "" {
 			labels[key] = "true"
 		}
 	}
