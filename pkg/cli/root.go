@@ -87,6 +87,11 @@ func linesOf(err error) []string {
 	return []string{err.Error()}
 }
 
+// NewCommand returns the tree of commands, for tools that list them and their flags. Main is what runs it.
+func NewCommand() *cobra.Command {
+	return newRoot(os.Stdin, os.Stdout, os.Stderr)
+}
+
 func newRoot(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "berth",
