@@ -14,7 +14,7 @@ space := $() $()
 LAB = tools=$$(hack/tools.sh) && export PATH="$$PATH:$$tools" BERTH_BIN="$(CURDIR)/bin/berth" \
 	$(if $(OCM_BIN),OCM_BIN="$(abspath $(OCM_BIN))") && exec
 
-.PHONY: help build test demo bench microbench simulate mutate fuzz generate verify dist image
+.PHONY: help build test demo bench microbench simulate mutate fuzz generate verify baseline dist image
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  %-11s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -50,10 +50,15 @@ fuzz: ## Run every fuzz target for FUZZTIME (30s).
 generate: ## Regenerate VolSync's CRDs from hack/volsynccrds.
 	go -C hack/volsynccrds generate ./...
 
-verify: ## Check formatting, then run go vet and golangci-lint.
+verify: ## Check formatting, generated files and compatibility with the last release, and run go vet and golangci-lint.
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "Run gofmt -w on:" $$files >&2; exit 1; }
 	go vet ./...
+	hack/verify-generated.sh
+	go run ./test/compat
 	@tools=$$(hack/tools.sh golangci-lint) && PATH="$$PATH:$$tools" golangci-lint run
+
+baseline: ## At a release, record its API, flags, chart values, output fields and metrics for verify.
+	go run ./test/compat -write
 
 dist: ## Write archives for PLATFORMS, the chart and checksums to dist/.
 	hack/dist.sh $(VERSION) $(PLATFORMS)
