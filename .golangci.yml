@@ -5,12 +5,13 @@ linters:
   enable: [depguard, errorlint, forbidigo, ginkgolinter, misspell, nolintlint, revive, unconvert]
 
   settings:
-    # cli -> controllers -> hub -> fleet -> plan -> {installns, render -> relocate, guard -> work} -> addon -> manifest
+    # cli -> {controllers -> hub, reader -> emulator} -> fleet -> execute -> plan
+    #   -> {resolve -> {installns, render -> relocate}, guard -> work} -> stored -> {origin, addon -> manifest}
     depguard:
       rules:
         manifest:
           list-mode: lax
-          files: ["**/pkg/manifest/**", "!$test"]
+          files: ["**/pkg/manifest/**", "**/internal/origin/**", "!$test"]
           deny: &the-rest
             - pkg: github.com/berth-addon/berth/
               desc: imports point one way, as .golangci.yml lists them
@@ -31,10 +32,37 @@ linters:
             - github.com/berth-addon/berth/internal/patch
             - github.com/berth-addon/berth/pkg/manifest
           deny: *the-rest
+        stored:
+          list-mode: lax
+          files: ["**/internal/stored/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/internal/origin
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+          deny: *the-rest
+        resolve:
+          list-mode: lax
+          files: ["**/internal/resolve/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/internal/origin
+            - github.com/berth-addon/berth/internal/stored
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/installns
+            - github.com/berth-addon/berth/pkg/render
+          deny: *the-rest
+        execute:
+          list-mode: lax
+          files: ["**/internal/execute/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/plan
+            - github.com/berth-addon/berth/pkg/work
+          deny: *the-rest
         steps:
           list-mode: lax
           files: ["**/pkg/installns/**", "**/pkg/relocate/**", "**/pkg/work/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/origin
+            - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/pkg/addon
             - github.com/berth-addon/berth/pkg/manifest
           deny: *the-rest
@@ -42,6 +70,7 @@ linters:
           list-mode: lax
           files: ["**/pkg/guard/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/pkg/addon
             - github.com/berth-addon/berth/pkg/manifest
             - github.com/berth-addon/berth/pkg/work
@@ -50,6 +79,7 @@ linters:
           list-mode: lax
           files: ["**/pkg/render/**", "**/pkg/source/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/internal/patch
             - github.com/berth-addon/berth/pkg/addon
             - github.com/berth-addon/berth/pkg/manifest
@@ -59,6 +89,9 @@ linters:
           list-mode: lax
           files: ["**/pkg/plan/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/origin
+            - github.com/berth-addon/berth/internal/resolve
+            - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/pkg/addon
             - github.com/berth-addon/berth/pkg/manifest
             - github.com/berth-addon/berth/pkg/guard
@@ -71,6 +104,8 @@ linters:
           list-mode: lax
           files: ["**/pkg/fleet/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/execute
+            - github.com/berth-addon/berth/internal/resolve
             - github.com/berth-addon/berth/pkg/addon
             - github.com/berth-addon/berth/pkg/manifest
             - github.com/berth-addon/berth/pkg/guard
@@ -108,7 +143,7 @@ linters:
           deny: *the-rest
         hub:
           list-mode: lax
-          files: ["**/pkg/hub/**", "!$test"]
+          files: ["**/pkg/hub/**", "**/internal/emulator/**", "**/internal/hubapi/**", "**/internal/reader/**", "!$test"]
           deny:
             - {pkg: github.com/berth-addon/berth/controllers, desc: imports point one way}
             - {pkg: github.com/berth-addon/berth/pkg/cli, desc: imports point one way}
@@ -122,7 +157,10 @@ linters:
         pure:
           list-mode: lax
           files:
+            - "**/internal/origin/**"
             - "**/internal/patch/**"
+            - "**/internal/resolve/**"
+            - "**/internal/stored/**"
             - "**/pkg/addon/**"
             - "**/pkg/check/**"
             - "**/pkg/fleet/**"
@@ -161,7 +199,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^pkg/(addon|check|fleet|guard|installns|manifest|plan|relocate|render|volsync|work)/
+        path-except: ^(pkg/(addon|check|fleet|guard|installns|manifest|plan|relocate|render|volsync|work)|internal/(execute|origin|patch|resolve|stored))/
       - linters: [forbidigo]
         path: _test\.go$
       # Ginkgo and Gomega are made to be imported with a dot.

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/berth-addon/berth/internal/origin"
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/pkg/installns"
 )
@@ -59,12 +61,24 @@ func warnOfHiddenEvidence(cmd *cobra.Command, c fleet.Case) {
 	}
 }
 
+func inOrder(origins ...origin.Origin) string {
+	names := make([]string, len(origins))
+	for i, o := range origins {
+		names[i] = o.String()
+	}
+	return strings.Join(names, ", then ")
+}
+
 func printExplanation(s *screen, e fleet.Explanation) error {
 	facts := [][]span{{{text: "Namespace:"}, {bold, e.Namespace}}, cells("Why:", e.Message), cells("Evidence:", string(e.Evidence))}
 	if e.Running != "" {
 		facts = append(facts, cells("Runs now in:", e.Running))
 	}
 	facts = append(facts, cells("Cleanup:", fmt.Sprintf("%s, from %s", e.Policy.Value, e.Policy.Source)))
+	facts = append(facts, cells("Objects from:", inOrder(e.Origins.Content)), cells("Values from:", inOrder(e.Origins.Values...)))
+	if len(e.Origins.Settings) > 0 {
+		facts = append(facts, cells("Settings from:", inOrder(e.Origins.Settings...)))
+	}
 	if e.Fate != nil {
 		facts = append(facts, cells("On uninstall:", e.Fate.String()))
 	}

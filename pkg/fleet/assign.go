@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/plan"
 )
@@ -84,7 +85,7 @@ func (h Hub) assign(cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClu
 func (h Hub) place(a *assignment, cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClusterAddOn) {
 	var given []addonv1.AddOnConfig
 	if len(mca.Spec.Configs) == 0 {
-		given = lastAssigned(mca)
+		given = resolve.LastAssigned(mca)
 	}
 	for _, placement := range slices.Backward(placementsOf(cma)) {
 		clusters, known := h.Placed[placement.PlacementRef]
@@ -104,16 +105,6 @@ func placementsOf(cma *addonv1.ClusterManagementAddOn) []addonv1.PlacementStrate
 		return nil
 	}
 	return cma.Spec.InstallStrategy.Placements
-}
-
-func lastAssigned(mca *addonv1.ManagedClusterAddOn) []addonv1.AddOnConfig {
-	var configs []addonv1.AddOnConfig
-	for _, ref := range mca.Status.ConfigReferences {
-		if ref.DesiredConfig != nil {
-			configs = append(configs, addonv1.AddOnConfig{ConfigGroupResource: ref.ConfigGroupResource, ConfigReferent: ref.DesiredConfig.ConfigReferent})
-		}
-	}
-	return configs
 }
 
 // namedBy lists every config that the CMA names, by default or for a placement.

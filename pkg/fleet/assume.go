@@ -12,6 +12,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/installns"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -87,7 +88,7 @@ func (h Hub) Assume(a *addon.Addon, cluster string) (Case, error) {
 func assumeCMA(mca *addonv1.ManagedClusterAddOn) *addonv1.ClusterManagementAddOn {
 	cma := &addonv1.ClusterManagementAddOn{ObjectMeta: metav1.ObjectMeta{Name: mca.Name}}
 	if len(mca.Spec.Configs) == 0 {
-		cma.Spec.DefaultConfigs = lastAssigned(mca)
+		cma.Spec.DefaultConfigs = resolve.LastAssigned(mca)
 	}
 	return cma
 }

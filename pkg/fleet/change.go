@@ -89,8 +89,9 @@ func (c Change) shield(before, after assignment) string {
 }
 
 // bypass warns of a move that follows from a config's evidence alone.
-func bypass(before plan.Snapshot, after plan.Choice) []string {
+func bypass(before, edited plan.Snapshot) []string {
 	was, t := plan.Choose(before)
+	after, _ := plan.Choose(edited) // It has been planned.
 	if t != nil || was.Config == nil || after.Config == nil || was.Config.UID != after.Config.UID ||
 		was.Answer.Evidence == after.Answer.Evidence || was.Answer.Namespace == after.Answer.Namespace ||
 		!equality.Semantic.DeepEqual(was.Config.Spec, after.Config.Spec) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/installns"
 	"github.com/berth-addon/berth/pkg/plan"
 )
@@ -15,8 +16,9 @@ const fromDeployType installns.Source = "DeployType"
 type Explanation struct {
 	installns.Answer
 	// Running is where the agent is now, if anywhere.
-	Running string      `json:"-"`
-	Policy  plan.Policy `json:"-"`
+	Running string          `json:"-"`
+	Policy  plan.Policy     `json:"-"`
+	Origins resolve.Origins `json:"-"`
 	// Fate is what an uninstall would do to Running. It is nil when that is not Berth's to say.
 	Fate    *Fate    `json:"-"`
 	Notices []string `json:"-"`
@@ -29,8 +31,8 @@ func (c Case) Explain() (Explanation, *plan.Trouble) {
 	if t != nil {
 		return Explanation{}, t
 	}
-	e := Explanation{Answer: choice.Answer, Policy: choice.Policy, Notices: choice.To.Notices, Levers: c.levers(choice)}
-	e.Namespace, e.Message = choice.To.Namespace, choice.To.Why
+	e := Explanation{Answer: choice.Answer, Policy: choice.Policy, Origins: choice.Origins, Notices: choice.To.Notices, Levers: c.levers(choice)}
+	e.Namespace, e.Message, e.Origin = choice.To.Namespace, choice.To.Why, choice.To.Origin
 	switch {
 	case choice.To.Fixed:
 		e.overrule(fromDeployType, "the deploy type fixes the namespace")

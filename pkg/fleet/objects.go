@@ -7,6 +7,7 @@ import (
 	"unique"
 
 	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -23,7 +24,7 @@ type liveObject struct {
 
 // compare fills in what happens to the agent's objects, apart from its CRDs. In a move, an object
 // is compared with its namesake in the new namespace.
-func (p *predictor) compare(o *Outcome, items []work.Item, works []Work) {
+func (p *predictor) compare(o *Outcome, s plan.Snapshot, items []work.Item, works []Work) {
 	live := liveObjects(works)
 	for _, item := range items {
 		if item.Role == work.CRDs {
@@ -33,11 +34,11 @@ func (p *predictor) compare(o *Outcome, items []work.Item, works []Work) {
 		if _, stays := live[id]; !stays && id.Namespace == o.To {
 			id.Namespace = o.From
 		}
-		name := label(item.ID, o.To)
+		name := label(s, item.ID, o.To)
 		old, exists := live[id]
 		delete(live, id)
 		if !exists {
-			o.Added = append(o.Added, name)
+			o.Added, o.added = append(o.Added, name), append(o.added, id.Kind)
 		} else if fields := p.fields(old.body, item); len(fields) > 0 {
 			o.Changed = append(o.Changed, name)
 			if restarts(item.ID, fields) {
@@ -49,13 +50,14 @@ func (p *predictor) compare(o *Outcome, items []work.Item, works []Work) {
 		}
 	}
 	for id, old := range live {
-		if old.Orphaned {
-			o.Removed = append(o.Removed, label(id, o.From)+" (left on the cluster)")
+		if o.removed = append(o.removed, id.Kind); old.Orphaned {
+			o.Removed = append(o.Removed, label(s, id, o.From)+" (left on the cluster)")
 		} else {
-			o.Removed = append(o.Removed, label(id, o.From))
+			o.Removed = append(o.Removed, label(s, id, o.From))
 		}
 	}
 	slices.Sort(o.Removed)
+	slices.Sort(o.removed)
 }
 
 // liveObjects leaves out CRDs, and the Namespace of an inherited work, which the guard takes over.
@@ -97,10 +99,13 @@ func restarts(id manifest.ID, fields []Field) bool {
 	})
 }
 
-// label leaves out the agent's own namespace.
-func label(id manifest.ID, namespace string) string {
-	if id.Namespace == namespace {
+// label leaves out the agent's own namespace, and names the cluster as the snapshot does.
+func label(s plan.Snapshot, id manifest.ID, namespace string) string {
+	switch id.Namespace {
+	case namespace:
 		id.Namespace = ""
+	case s.Cluster:
+		id.Namespace = s.MCA.Namespace
 	}
 	return id.String()
 }

@@ -1,10 +1,7 @@
 package fleet
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -45,6 +42,9 @@ type Outcome struct {
 	CRDs  bool         `json:"crds,omitempty"`
 	Notes []string     `json:"notes,omitempty"`
 	Diff  []ObjectDiff `json:"diff,omitempty"`
+
+	// added and removed hold the kinds of those objects.
+	added, removed []string
 }
 
 // ObjectDiff is the fields of one object that change.
@@ -91,74 +91,4 @@ func (o Outcome) Summary() string {
 		parts = append(parts, fate.String())
 	}
 	return strings.Join(parts, "; ")
-}
-
-// Group is the clusters that share an outcome.
-type Group struct {
-	Summary  string   `json:"summary"`
-	Clusters []string `json:"clusters"`
-	// Example is set when the chart generates values, which differ on each cluster. The names of
-	// hooks and the diff are then those of this one.
-	Example string `json:"example,omitempty"`
-	Outcome
-}
-
-// prediction is an outcome with what grouping needs to know of it.
-type prediction struct {
-	Outcome
-	cluster string
-	// generates is true for a chart that makes certificates or passwords; configHash then stands for the diff.
-	generates  bool
-	configHash string
-	warnings   []string
-}
-
-// anonymous encodes the outcome without the cluster's name, which is the namespace of its own
-// configs and policies.
-func (o Outcome) anonymous(cluster string) string {
-	text, _ := json.Marshal(o) // It holds only strings and flags.
-	return strings.NewReplacer(" "+cluster+"/", " <cluster>/", "ManagedCluster "+cluster+" ", "ManagedCluster <cluster> ").Replace(string(text))
-}
-
-func (p prediction) key() string {
-	if !p.generates {
-		return p.anonymous(p.cluster)
-	}
-	p.Added, p.Removed, p.Diff = kindsOf(p.Added), kindsOf(p.Removed), nil
-	return p.anonymous(p.cluster) + p.configHash
-}
-
-func kindsOf(objects []string) []string {
-	kinds := make([]string, len(objects))
-	for i, object := range objects {
-		kinds[i], _, _ = strings.Cut(object, " ")
-	}
-	return kinds
-}
-
-// group puts the largest group first. exact predicts a cluster again, without borrowed values.
-func group(predictions []prediction, exact func(cluster string) Outcome) []Group {
-	groups, index := []Group{}, map[string]int{}
-	for _, p := range slices.SortedFunc(slices.Values(predictions), func(a, b prediction) int { return cmp.Compare(a.cluster, b.cluster) }) {
-		key := p.key()
-		if _, known := index[key]; !known {
-			first := Group{Outcome: p.Outcome}
-			if p.generates {
-				first.Example, first.Outcome = p.cluster, exact(p.cluster)
-			}
-			index[key], groups = len(groups), append(groups, first)
-		}
-		g := &groups[index[key]]
-		g.Clusters = append(g.Clusters, p.cluster)
-	}
-	for i := range groups {
-		g := &groups[i]
-		var shared Outcome
-		if len(g.Clusters) > 1 && json.Unmarshal([]byte(g.anonymous(g.Clusters[0])), &shared) == nil {
-			g.Outcome = shared
-		}
-		g.Summary = g.Outcome.Summary()
-	}
-	slices.SortStableFunc(groups, func(a, b Group) int { return len(b.Clusters) - len(a.Clusters) })
-	return groups
 }

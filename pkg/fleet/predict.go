@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/berth-addon/berth/internal/execute"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
@@ -57,7 +59,7 @@ func (c Change) Predict(now time.Time) Forecast {
 	for worker := range workers {
 		wait.Go(func() {
 			for i := worker; i < len(clusters); i += workers {
-				predictions[i] = p.predict(clusters[i], true)
+				predictions[i] = p.predict(clusters[i], true, true)
 			}
 		})
 	}
@@ -68,18 +70,23 @@ func (c Change) Predict(now time.Time) Forecast {
 		warnings = append(warnings, prediction.warnings...)
 	}
 	slices.Sort(warnings)
-	exact := func(cluster string) Outcome { return p.predict(cluster, false).Outcome }
+	exact := func(cluster string, shared bool) Outcome { return p.predict(cluster, false, shared).Outcome }
 	return Forecast{Addon: c.Addon.Name, Groups: group(predictions, exact), Warnings: slices.Compact(warnings)}
 }
 
-func (p *predictor) predict(cluster string, borrow bool) prediction {
+// predict may borrow the generated values of another cluster, and leaves the name out of an outcome that is to be shared.
+func (p *predictor) predict(cluster string, borrow, shared bool) prediction {
 	if s := p.After.Snapshot(p.Addon, cluster); s.MCA != nil {
 		detaching := s.ManagedCluster != nil && s.ManagedCluster.DeletionTimestamp != nil
 		if p.Uninstall || !s.Installed() || detaching || p.unplaced(cluster) {
 			return prediction{cluster: cluster, Outcome: p.uninstall(s)}
 		}
 	}
-	s, assigned := p.After.settled(p.Addon, cluster)
+	named, assigned := p.After.settled(p.Addon, cluster)
+	s := named
+	if shared {
+		s = anonymous(named)
+	}
 	result := prediction{cluster: cluster, warnings: assigned.doubts}
 	next, t := p.plan(s, borrow)
 	if t != nil {
@@ -88,14 +95,14 @@ func (p *predictor) predict(cluster string, borrow bool) prediction {
 	}
 	result.Outcome, result.generates = p.outcome(s, next), next.Intent.To.Generates()
 	if configs := assigned.configs(); p.Diff && len(configs) > 0 {
-		result.configHash = s.Configs[configs[len(configs)-1].ConfigReferent].Hash
+		result.configHash = named.Configs[configs[len(configs)-1].ConfigReferent].Hash
 	}
 	before, earlier := p.Before.settled(p.Addon, cluster)
 	if result.Action == Unchanged {
 		result.Shield = p.shield(earlier, assigned)
 	}
 	if result.Action == Move {
-		result.warnings = append(result.warnings, bypass(before, next.Intent.Choice)...)
+		result.warnings = append(result.warnings, bypass(before, named)...)
 	}
 	return result
 }
@@ -116,7 +123,7 @@ func (p *predictor) plan(s plan.Snapshot, borrow bool) (plan.Plan, *plan.Trouble
 			planned = s.Borrowing(choice.From, lender)
 		}
 	}
-	next := p.planner.Plan(planned, p.now)
+	next := execute.DryRun(p.planner, planned, p.now)
 	if next.Intent == nil {
 		intent, t := p.planner.Intend(s)
 		next.Intent = &intent
@@ -169,7 +176,7 @@ func (p *predictor) outcome(s plan.Snapshot, next plan.Plan) Outcome {
 		return o
 	}
 	o.From, o.CRDs = agent.Namespace, rewritesCRDs(p.Addon.Name, intent.Items, works)
-	p.compare(&o, intent.Items, works)
+	p.compare(&o, s, intent.Items, works)
 	switch {
 	case o.From != o.To:
 		// Every object changes its namespace, which goes without saying.
@@ -188,7 +195,8 @@ func (p *predictor) outcome(s plan.Snapshot, next plan.Plan) Outcome {
 // notes are what else the fleet's owner will find.
 func notes(s plan.Snapshot, next plan.Plan) []string {
 	intent := next.Intent
-	found := slices.DeleteFunc(slices.Clone(intent.To.Notices), func(notice string) bool { return slices.Contains(intent.From.Notices, notice) })
+	shown := strings.Join(intent.From.Notices, " ")
+	found := slices.DeleteFunc(slices.Clone(intent.To.Notices), func(notice string) bool { return strings.Contains(shown, notice) })
 	if next.Report.Unprotected > 0 {
 		found = append(found, "First the previous manager's work gives up its ownership of the namespace, which Berth will never delete.")
 	}

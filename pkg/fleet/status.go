@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -59,12 +60,12 @@ func rowOf(s plan.Snapshot, works []Work) Row {
 	agent, _ := s.Running("")
 	row := Row{
 		Cluster: s.Cluster, Addon: s.Addon.Name, State: plan.Removing, Namespace: agent.Namespace,
-		ChosenBy: chooser(agent), Activity: activity(s, agent, works), Problem: failure(works),
+		ChosenBy: agent.Origin.Chooser(), Activity: activity(s, agent, works), Problem: failure(works),
 	}
 	if !s.Installed() {
 		return row
 	}
-	if configs := lastAssigned(s.MCA); len(configs) > 0 {
+	if configs := resolve.LastAssigned(s.MCA); len(configs) > 0 {
 		row.Config = configs[len(configs)-1].Namespace + "/" + configs[len(configs)-1].Name
 	}
 	conditions := s.MCA.Status.Conditions
@@ -103,13 +104,6 @@ func applyFailure(conditions []metav1.Condition) string {
 		return applied.Message
 	}
 	return ""
-}
-
-// chooser shortens the agent's Why to fit a column.
-func chooser(agent plan.Agent) string {
-	why, _, _ := strings.Cut(agent.Why, ";")
-	return strings.NewReplacer("chosen by ", "", "AddOnDeploymentConfig ", "config ", "the addon's default", "default",
-		"where the previous manager installed it", "previous manager", "which its deploy type fixes", "deploy type").Replace(why)
 }
 
 // failure names the first object that the managed cluster has refused. It may lack an optional kind.

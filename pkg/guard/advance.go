@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -68,7 +69,7 @@ type Step struct {
 
 // Advance takes a namespace one step through the guard's phases.
 func Advance(s Situation) Step {
-	record := Record{Version: recordVersion, Namespace: s.Namespace, Round: 1, Marker: s.Nonce}.in(Claiming, s.Now)
+	record := Record{Version: stored.NamespaceVersion, Namespace: s.Namespace, Round: 1, Marker: s.Nonce}.in(Claiming, s.Now)
 	if s.Work != nil {
 		record = RecordOf(s.Work)
 	}
@@ -88,18 +89,12 @@ func Advance(s Situation) Step {
 	if s.Demand == Unwanted && s.Abandoned != "" {
 		return g.finish(Verdict{Reason: s.Abandoned})
 	}
-	switch record.Phase {
-	case Claiming:
-		return g.claiming()
-	case Holding:
-		return g.holding()
-	case Releasing:
-		return g.releasing()
-	case Sweeping:
-		return g.sweeping()
-	default:
-		return g.cancelling()
-	}
+	return phases[record.Phase](g)
+}
+
+// phases holds, for each phase, what ends it and which comes next.
+var phases = map[Phase]func(progress) Step{
+	Claiming: progress.claiming, Holding: progress.holding, Releasing: progress.releasing, Sweeping: progress.sweeping, Cancelling: progress.cancelling,
 }
 
 type progress struct {

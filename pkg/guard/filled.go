@@ -13,14 +13,6 @@ import (
 // them. It is no flag, because an older image would refuse that and keep every such namespace.
 const FilledVariable = "BERTH_FILLED_OBJECTS"
 
-// Filled is one of the chart's own objects that the agent fills in, and that the addon's work was seen
-// to own. If the agent replaces it whole, the work agent leaves it behind. Only the UID identifies it,
-// since a user may later create an object of the same name.
-type Filled struct {
-	manifest.ID
-	UID string `json:"uid"`
-}
-
 // filled returns the objects that the record should name now.
 func (s Situation) filled(before []Filled) []Filled {
 	found := slices.Clone(before)
@@ -34,7 +26,7 @@ func (s Situation) filled(before []Filled) []Filled {
 				kept = append(kept, entry.ID)
 			}
 			if uid := seen.Owned(entry); uid != "" && seen.Addon() == s.Addon {
-				found = append(slices.DeleteFunc(found, func(f Filled) bool { return f.ID == entry.ID }), Filled{entry.ID, uid})
+				found = append(slices.DeleteFunc(found, func(f Filled) bool { return f.ID == entry.ID }), Filled{ID: entry.ID, UID: uid})
 			}
 		}
 	}

@@ -32,9 +32,9 @@ func (r Record) Withheld() (labels, annotations map[string]string) {
 	return r.Wish.OwnLabels, r.Wish.OwnAnnotations
 }
 
-// AwaitedIn reports whether the namespace is yet to get the wish's own labels and annotations. A Pod that
+// AwaitsMetadata reports whether the namespace is yet to get the wish's own labels and annotations. A Pod that
 // comes before them may be refused, or be admitted without the node selector or sidecar that they stand for.
-func (w Wish) AwaitedIn(seen *work.Seen) bool {
+func AwaitsMetadata(w Wish, seen *work.Seen) bool {
 	if len(w.OwnLabels)+len(w.OwnAnnotations) == 0 {
 		return false
 	}

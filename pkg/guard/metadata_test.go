@@ -27,8 +27,8 @@ var _ = Describe("The addon's own labels and annotations", func() {
 			Expect(given).To(And(HaveField("Labels", wish.OwnLabels), HaveField("Annotations", wish.OwnAnnotations)))
 			Expect(labels).To(BeEmpty())
 			Expect(annotations).To(BeEmpty())
-			Expect(wish.AwaitedIn(s.Work)).To(Equal(want))
-			Expect(wish.AwaitedIn(s.answer().Work)).To(BeFalse())
+			Expect(guard.AwaitsMetadata(wish, s.Work)).To(Equal(want))
+			Expect(guard.AwaitsMetadata(wish, s.answer().Work)).To(BeFalse())
 		},
 		Entry("that one", held, true),
 		Entry("that one, without its marker", func() *story { return held().sight("first", "", "Active") }, true),
@@ -50,7 +50,7 @@ var _ = Describe("The addon's own labels and annotations", func() {
 	})
 
 	It("are awaited from the start, and nothing is where there are none", func() {
-		Expect(wish.AwaitedIn(nil) && wish.AwaitedIn(claimed().answer().Work) && wish.AwaitedIn(held().Work)).To(BeTrue())
-		Expect(guard.Wish{Labels: wish.OwnLabels}.AwaitedIn(nil)).To(BeFalse())
+		Expect(guard.AwaitsMetadata(wish, nil) && guard.AwaitsMetadata(wish, claimed().answer().Work) && guard.AwaitsMetadata(wish, held().Work)).To(BeTrue())
+		Expect(guard.AwaitsMetadata(guard.Wish{Labels: wish.OwnLabels}, nil)).To(BeFalse())
 	})
 })

@@ -3,119 +3,49 @@
 package guard
 
 import (
-	"encoding/json"
 	"strings"
 	"time"
 
-	addonv1 "open-cluster-management.io/api/addon/v1beta1"
-
-	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
-const (
-	// MarkerAnnotation is on a namespace that Berth created. Its value is random.
-	MarkerAnnotation = "berth.dev/marker"
-	// recordAnnotation holds the Record, on the namespace work.
-	recordAnnotation = "berth.dev/guard"
-	recordVersion    = 1
-)
+// MarkerAnnotation is on a namespace that Berth created. Its value is random.
+const MarkerAnnotation = stored.Prefix + "marker"
 
-// Phase is how far the guard has got with a namespace.
-type Phase string
+// What a namespace work remembers is a stored format.
+type (
+	// Record is all that the guard knows of one namespace.
+	Record stored.Namespace
+	// Phase is how far the guard has got with it.
+	Phase = stored.Phase
+	// Claim identifies the one namespace object that Berth created.
+	Claim = stored.Claim
+	// Wish is what an installation asks of its namespace.
+	Wish = stored.Wish
+	// Sweep holds the inputs of the cleanup Job.
+	Sweep = stored.Sweep
+	// Filled is one of the chart's own objects that the agent fills in.
+	Filled = stored.Filled
+)
 
 // The phases.
 const (
-	// Claiming creates the namespace if it is missing, and learns whether it did.
-	Claiming Phase = "Claiming"
-	// Holding keeps Berth's labels on it while it is used.
-	Holding Phase = "Holding"
-	// Releasing takes those labels off.
-	Releasing Phase = "Releasing"
-	// Sweeping runs the Job that may delete it.
-	Sweeping Phase = "Sweeping"
-	// Cancelling disarms that Job, because the namespace is wanted again.
-	Cancelling Phase = "Cancelling"
+	Claiming   = stored.Claiming
+	Holding    = stored.Holding
+	Releasing  = stored.Releasing
+	Sweeping   = stored.Sweeping
+	Cancelling = stored.Cancelling
 )
-
-// Claim identifies the one namespace object that Berth created.
-type Claim struct {
-	Marker string `json:"marker"`
-	UID    string `json:"uid"`
-}
-
-// Wish is what an installation asks of its namespace. The namespace work remembers it, because the
-// addon and its config may be gone by the time of the cleanup.
-type Wish struct {
-	Policy addon.CleanupPolicy `json:"policy"`
-	// Labels go on the namespace. OwnLabels and OwnAnnotations do so only if Berth created it, since
-	// they could loosen a user's Pod security, or stop a user's own Pods.
-	Labels         map[string]string `json:"labels,omitempty"`
-	OwnLabels      map[string]string `json:"ownLabels,omitempty"`
-	OwnAnnotations map[string]string `json:"ownAnnotations,omitempty"`
-
-	// The cleanup Job runs as the agent did.
-	NodePlacement *addonv1.NodePlacement `json:"nodePlacement,omitempty"`
-	Registries    []addonv1.ImageMirror  `json:"registries,omitempty"`
-	Proxy         addonv1.ProxyConfig    `json:"proxy,omitzero"`
-
-	// Conversions names the CRDs whose conversion webhook is served from the namespace.
-	Conversions []string `json:"conversions,omitempty"`
-}
-
-// Record is all that the guard knows of one namespace.
-type Record struct {
-	Version   int       `json:"version"`
-	Namespace string    `json:"namespace"`
-	Phase     Phase     `json:"phase"`
-	Since     time.Time `json:"since"`
-	// Round counts claims and sweeps. It is part of their feedback's names, so that a value which the
-	// work agent read earlier is never taken for an answer.
-	Round int `json:"round"`
-	// Marker is what the namespace gets if the work agent has to create it.
-	Marker string `json:"marker"`
-	// Pinned is zero unless Berth created the namespace.
-	Pinned Claim `json:"pinned,omitzero"`
-	// Replaced is true once another namespace object has been seen in the place of the pinned one.
-	Replaced bool `json:"replaced,omitempty"`
-	// Gone is the UID of the last namespace object that was seen to vanish. The work agent goes on
-	// reporting its values.
-	Gone string `json:"gone,omitempty"`
-	// Labelled is true once the work has put labels or annotations on the namespace.
-	Labelled bool `json:"labelled,omitempty"`
-	Wish     Wish `json:"wish"`
-	// Filled does not change while there is a Job.
-	Filled []Filled `json:"filled,omitempty"`
-	// Sweep is set while Sweeping.
-	Sweep Sweep `json:"sweep,omitzero"`
-}
-
-// Sweep holds the inputs of the cleanup Job. They are fixed when it starts, since a Job cannot change.
-type Sweep struct {
-	Image     string           `json:"image"`
-	Expires   time.Time        `json:"expires"`
-	Leftovers []addon.Leftover `json:"leftovers,omitempty"`
-}
 
 // RecordOf reads a namespace work. A record that is damaged or from a later format proves nothing,
 // so it reads as a namespace that Berth holds and did not create.
 func RecordOf(seen *work.Seen) Record {
 	namespace := seen.Name[strings.LastIndex(seen.Name, ".")+1:]
-	var record Record
-	err := json.Unmarshal([]byte(seen.Annotations[recordAnnotation]), &record)
-	if err != nil || record.Version != recordVersion || record.Namespace != namespace || !record.Phase.valid() {
-		return Record{Version: recordVersion, Namespace: namespace, Phase: Holding, Since: seen.CreationTimestamp.Time, Labelled: true}
+	if record := seen.Records().Namespace; record != nil && record.Namespace == namespace {
+		return Record(*record)
 	}
-	return record
-}
-
-func (p Phase) valid() bool {
-	return p == Claiming || p == Holding || p == Releasing || p.Dangerous()
-}
-
-// Dangerous reports whether a Job may be about to delete the namespace.
-func (p Phase) Dangerous() bool {
-	return p == Sweeping || p == Cancelling
+	return Record{Version: stored.NamespaceVersion, Namespace: namespace, Phase: Holding, Since: seen.CreationTimestamp.Time, Labelled: true}
 }
 
 func (r Record) in(phase Phase, now time.Time) Record {

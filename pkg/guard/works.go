@@ -1,13 +1,11 @@
 package guard
 
 import (
-	"encoding/json"
-	"fmt"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -46,12 +44,8 @@ func (r Record) Work(cluster, addonName string) (work.Desired, error) {
 		}
 		items = append(items, job...)
 	}
-	note, err := json.Marshal(r)
-	if err != nil {
-		return work.Desired{}, fmt.Errorf("encode the record of namespace %s: %w", r.Namespace, err)
-	}
 	return work.Desired{
 		Cluster: cluster, Name: work.Name(addonName, work.Namespace, r.Namespace), Addon: addonName, Role: work.Namespace,
-		Annotations: map[string]string{recordAnnotation: string(note)}, Items: items,
+		Annotations: map[string]string{stored.NamespaceKey: stored.Text(stored.Namespace(r))}, Items: items,
 	}, nil
 }

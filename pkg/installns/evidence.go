@@ -8,14 +8,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/internal/origin"
 )
 
 // CRDDefault is what the API server stores when agentInstallNamespace is omitted.
-const CRDDefault = "open-cluster-management-agent-addon"
+const CRDDefault = origin.APIDefault
 
 // IntentAnnotation on an AddOnDeploymentConfig says whether a stored CRDDefault was meant:
 // "explicit" or "unset".
-const IntentAnnotation = "berth.dev/install-namespace"
+const IntentAnnotation = origin.IntentAnnotation
 
 // Evidence says whether a config's author chose its agentInstallNamespace.
 type Evidence string
@@ -43,7 +45,7 @@ func weigh(config *addonv1.AddOnDeploymentConfig) (Evidence, string, error) {
 	case "":
 	default:
 		return Undecidable, "", fmt.Errorf("%s has the annotation %s=%q; set it to explicit or unset",
-			describe(config), IntentAnnotation, intent)
+			origin.Of(origin.Config, config), IntentAnnotation, intent)
 	}
 	if config.UID == "" {
 		// No API server has seen this object, so nothing in it was filled in.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/origin"
 	"github.com/berth-addon/berth/pkg/addon"
 )
 
@@ -40,6 +41,8 @@ type Answer struct {
 	Evidence  Evidence `json:"evidence"`
 	// Message completes "The agent runs in the namespace, ...".
 	Message string `json:"message"`
+	// Origin is what Message says.
+	Origin origin.Origin `json:"-"`
 	// Considered has a line for each source, up to the one that decided.
 	Considered []Consideration `json:"-"`
 }
@@ -65,13 +68,17 @@ func Resolve(q Question) (Answer, error) {
 
 	switch {
 	case answer.Evidence == Chosen:
-		answer.Namespace, answer.Message = q.Config.Spec.AgentInstallNamespace, "chosen by "+describe(q.Config)
+		answer.Namespace, answer.Origin = q.Config.Spec.AgentInstallNamespace, origin.Of(origin.Config, q.Config)
 	case answer.Evidence == Undecidable && q.Running == CRDDefault:
 		answer.consider(FromRunning, "the agent already runs in "+CRDDefault+", and a doubt moves nothing")
-		answer.Namespace, answer.Message = CRDDefault, "where it already ran; "+doubt(q.Config)
+		answer.Namespace, answer.Origin = CRDDefault, origin.Origin{Kind: origin.Running}
 	default:
 		answer.fallBack(q)
 	}
+	if answer.Evidence == Undecidable && answer.Source != FromAddOn {
+		answer.Origin.Ambiguous = q.Config.Namespace + "/" + q.Config.Name
+	}
+	answer.Message = answer.Origin.Why()
 	return answer, check(answer, q.Namespaces)
 }
 
@@ -87,19 +94,16 @@ func (a *Answer) fallBack(q Question) {
 		a.consider(FromAddOn, "spec.installNamespace is empty or the API's default")
 	case q.Namespaces.HonourInstallNamespace:
 		a.consider(FromAddOn, "spec.installNamespace names "+named)
-		a.Namespace, a.Message = named, "chosen by the ManagedClusterAddOn's spec.installNamespace"
+		a.Namespace, a.Origin = named, origin.Origin{Kind: origin.Addon}
 		return
 	default:
 		a.consider(FromAddOn, "spec.installNamespace names "+named+", but this addon does not honour it")
 		if named != q.Namespaces.Default {
-			ignored = fmt.Sprintf("; this addon ignores spec.installNamespace, so name %s in an AddOnDeploymentConfig", named)
+			ignored = named
 		}
 	}
 	a.consider(FromDefault, "the addon's default is "+q.Namespaces.Default)
-	a.Namespace, a.Message = q.Namespaces.Default, "the addon's default"+ignored
-	if a.Evidence == Undecidable {
-		a.Message += "; " + doubt(q.Config)
-	}
+	a.Namespace, a.Origin = q.Namespaces.Default, origin.Origin{Kind: origin.Definition, Ignored: ignored}
 }
 
 func check(a Answer, namespaces addon.Namespaces) error {
@@ -111,13 +115,4 @@ func check(a Answer, namespaces addon.Namespaces) error {
 			a.Namespace, a.Message, namespaces.Default, strings.Join(namespaces.Allowed, ", "))
 	}
 	return nil
-}
-
-func doubt(config *addonv1.AddOnDeploymentConfig) string {
-	return fmt.Sprintf("%s holds only the API's default, so to choose %s annotate it with %s=explicit",
-		describe(config), CRDDefault, IntentAnnotation)
-}
-
-func describe(config *addonv1.AddOnDeploymentConfig) string {
-	return "AddOnDeploymentConfig " + config.Namespace + "/" + config.Name
 }

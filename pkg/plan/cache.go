@@ -71,12 +71,11 @@ func (c *renderCache) getOrMake(input render.Input, produce func(render.Input) *
 }
 
 func keyOf(input render.Input) (digest, error) {
-	text, err := json.Marshal(input)
+	text, err := json.Marshal([]any{input, input.Definition, input.Content.Digest})
 	if err != nil {
 		return digest{}, fmt.Errorf("encode the values: %w", err)
 	}
-	// A definition is never modified, so its address stands for it.
-	return sha256.Sum256(fmt.Appendf(text, "%p %s %s", input.Definition, input.Definition.Name, input.Content.Digest)), nil
+	return sha256.Sum256(text), nil
 }
 
 func (c *renderCache) lookUp(key digest) *rendered {

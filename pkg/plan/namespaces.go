@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/render"
@@ -14,28 +15,29 @@ import (
 )
 
 // guardNamespaces takes each of the addon's namespaces a step further, and claims a new one.
-func (c *pass) guardNamespaces() {
-	for _, namespace := range c.claims() {
-		if c.namespaceWork(namespace) == nil && c.sweptBy(namespace) == "" {
-			c.guard(namespace)
+func (in installation) guardNamespaces() (o outcome) {
+	for _, namespace := range in.claims() {
+		if in.namespaceWork(namespace) == nil && in.sweptBy(namespace) == "" {
+			o = o.and(in.guard(namespace))
 		}
 	}
-	for _, seen := range living(c.own(work.Namespace)) {
-		c.guard(guard.RecordOf(seen).Namespace)
+	for _, seen := range living(in.own(work.Namespace)) {
+		o = o.and(in.guard(guard.RecordOf(seen).Namespace))
 	}
+	return o
 }
 
 // claims names the namespaces that need a work. An inherited one does even if the agent is to leave it at once,
 // or the configuration is wrong: no other work shows whether the orphan rule has left an owner behind.
-func (c *pass) claims() []string {
+func (in installation) claims() []string {
 	var names []string
-	if intent := c.plan.Intent; intent != nil && !intent.To.Fixed {
+	if intent := in.intent; intent != nil && !intent.To.Fixed {
 		names = append(names, intent.To.Namespace)
 	}
-	if !c.Installed() || c.detaching() || !c.registered() {
+	if !in.Installed() || in.detaching() || !in.registered() {
 		return names
 	}
-	for _, seen := range living(c.own(work.Agent)) {
+	for _, seen := range living(in.own(work.Agent)) {
 		for _, entry := range seen.Entries {
 			if name := entry.ID.Name; seen.Inherited() && entry.ID.GroupKind() == work.NamespaceKind && seen.Uses(name) && !slices.Contains(names, name) {
 				names = append(names, name)
@@ -49,45 +51,41 @@ func (s Snapshot) namespaceWork(namespace string) *work.Seen {
 	return s.work(work.Name(s.Addon.Name, work.Namespace, namespace))
 }
 
-func (c *pass) guard(namespace string) {
-	situation := c.planner.situation(c.Snapshot, c.plan.Intent, namespace, c.now)
+func (in installation) guard(namespace string) outcome {
+	situation := in.planner.situation(in.Snapshot, in.intent, namespace, in.now)
 	step := guard.Advance(situation)
-	c.recheck(step.RecheckAt)
 	if step.Verdict != nil {
-		c.release(situation, step)
-		return
+		return in.release(situation, step)
 	}
-	desired, err := step.Record.Work(c.Cluster, c.Addon.Name)
+	desired, err := step.Record.Work(in.Cluster, in.Addon.Name)
 	if err != nil {
-		c.note(RenderFailed, "%s", sentence(err.Error()))
-		return
+		return unencodable(err)
 	}
-	desired.Owner = c.ownedByCMA()
-	if !c.write(desired, situation.Work) || situation.Work == nil {
-		return
+	desired.Owner = in.ownedByCMA()
+	o := writing(desired, situation.Work)
+	if o.rechecks = []time.Time{step.RecheckAt}; len(o.steps) > 0 && situation.Work != nil {
+		before, after := guard.RecordOf(situation.Work), step.Record
+		o.steps[0].Deferrable = o.steps[0].Verb == work.Annotate && before.Wish.Policy == after.Wish.Policy && slices.Equal(before.Filled, after.Filled)
+		o.confirm = after.Phase != before.Phase && (after.Phase == guard.Releasing || after.Phase == guard.Sweeping)
 	}
-	before, last := guard.RecordOf(situation.Work), &c.plan.Steps[len(c.plan.Steps)-1]
-	last.Deferrable = last.Verb == work.Annotate && before.Wish.Policy == step.Record.Wish.Policy && slices.Equal(before.Filled, step.Record.Filled)
-	if phase := step.Record.Phase; phase != before.Phase && (phase == guard.Releasing || phase == guard.Sweeping) {
-		c.plan.Confirm = true
-	}
+	return o
 }
 
 // release removes a namespace's work, unless it is all that shows an eviction to come and there is a status to say so.
-func (c *pass) release(situation guard.Situation, step guard.Step) {
-	events := c.farewell(step)
-	if t := c.eviction(situation.Work); t != nil {
-		if c.Installed() && situation.Abandoned == "" && !step.Record.Phase.Dangerous() {
-			return
+func (in installation) release(situation guard.Situation, step guard.Step) outcome {
+	events := in.farewell(step)
+	if t := in.eviction(situation.Work); t != nil {
+		if in.Installed() && situation.Abandoned == "" && !step.Record.Phase.Dangerous() {
+			return outcome{}
 		}
 		events = append(events, Event{Warning: true, Reason: t.Reason, Message: t.Message})
 	}
-	c.remove(situation.Work, step.Verdict, events...)
+	return outcome{steps: []Step{{Write: work.Remove(situation.Work), Verdict: step.Verdict, Events: events}}, confirm: true}
 }
 
 func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now time.Time) guard.Situation {
 	situation := guard.Situation{
-		Namespace: namespace, Work: s.namespaceWork(namespace), Policy: s.veto(),
+		Namespace: namespace, Work: s.namespaceWork(namespace), Policy: resolve.Veto(s.input()),
 		Used: s.uses(namespace), SharedWith: s.sharedWith(namespace),
 		SweepTimeout: cmp.Or(p.SweepTimeout, DefaultSweepTimeout), Leftovers: s.Addon.Cleanup.Leftovers,
 		Addon: s.Addon.Name, Payload: slices.DeleteFunc(slices.Clone(s.Works), func(seen *work.Seen) bool { return !seen.Role().Payload() }),
@@ -129,7 +127,7 @@ func (p *Planner) Forecast(s Snapshot, intent *Intent, namespace string) guard.R
 
 func (s Snapshot) uses(namespace string) bool {
 	return slices.ContainsFunc(s.payload(), func(seen *work.Seen) bool {
-		return seen.Uses(namespace) || seen.Role() == work.Agent && agentOf(seen).Namespace == namespace
+		return seen.Uses(namespace) || seen.Role() == work.Agent && stateOf(seen).Namespace == namespace
 	})
 }
 
@@ -154,6 +152,18 @@ func (s Snapshot) sweptBy(namespace string) string {
 		}
 	}
 	return ""
+}
+
+func (in installation) namespaceUnready() []*Trouble {
+	from, to := in.intent.From, in.intent.To
+	why := in.unusable(to.Namespace, len(in.states()) > 0 && from.Namespace != to.Namespace)
+	if why == "" && guard.AwaitsMetadata(in.intent.wish, in.namespaceWork(to.Namespace)) {
+		why = "the work agent has not confirmed its labels and annotations"
+	}
+	if to.Fixed || why == "" {
+		return nil
+	}
+	return []*Trouble{trouble(NamespaceUnusable, "Waiting for namespace %s: %s.", to.Namespace, why)}
 }
 
 // unusable returns why nothing may be deployed into the namespace yet, or "". A first install goes
@@ -186,14 +196,14 @@ func (s Snapshot) unusable(namespace string, moving bool) string {
 }
 
 // farewell returns the events for a namespace whose guard has finished.
-func (c *pass) farewell(step guard.Step) []Event {
+func (in installation) farewell(step guard.Step) []Event {
 	record, reason := step.Record, NamespaceKept
 	if step.Verdict.Delete {
 		reason = NamespaceDeleted
 	}
 	unplanned := slices.Contains([]guard.Reason{guard.SurveyIncomplete, guard.Expired, guard.SweepFailed}, step.Verdict.Reason)
 	events := []Event{{Warning: unplanned, Reason: reason, Message: step.Verdict.Describe(record.Namespace)}}
-	if !c.Installed() && len(record.Wish.Conversions) > 0 {
+	if !in.Installed() && len(record.Wish.Conversions) > 0 {
 		events = append(events, Event{Warning: true, Reason: ConversionWebhookGone, Message: fmt.Sprintf(
 			"The CRDs %s were kept, but their conversion webhook has left namespace %s. Requests that need a conversion will fail. Reinstall the addon, or delete the CRDs.",
 			strings.Join(record.Wish.Conversions, ", "), record.Namespace)})

@@ -130,14 +130,12 @@ func quoted(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// inspectOwners tells of everyone else who can delete a namespace, and of every eviction that will delete data.
-func (c *pass) inspectOwners(f *findings) {
-	for _, o := range ownerships(living(c.own(work.Namespace))) {
-		if !c.doomed(o) {
-			f.notices = append(f.notices, fmt.Sprintf("ManifestWork %s owns %s; deleting that work deletes the namespace.", guard.WorkOf(o.owner), named(o.object)))
+// otherOwners tells of everyone else who can delete a namespace.
+func (s Snapshot) otherOwners() (notices []string) {
+	for _, o := range ownerships(living(s.own(work.Namespace))) {
+		if !s.doomed(o) {
+			notices = append(notices, fmt.Sprintf("ManifestWork %s owns %s; deleting that work deletes the namespace.", guard.WorkOf(o.owner), named(o.object)))
 		}
 	}
-	if t := c.eviction(c.keepers()...); t != nil {
-		c.troubles = append(c.troubles, t)
-	}
+	return notices
 }

@@ -64,102 +64,34 @@ type Event struct {
 	Message string
 }
 
-// pass holds a plan while it is being made.
-type pass struct {
+// installation is all that the stages read. Nothing changes it.
+type installation struct {
 	Snapshot
-	planner  *Planner
-	now      time.Time
-	plan     Plan
-	troubles []*Trouble
+	planner *Planner
+	now     time.Time
+	// intent is nil when the addon is going or its configuration cannot be used.
+	intent *Intent
 }
 
 // Plan returns what to do next.
 func (p *Planner) Plan(s Snapshot, now time.Time) Plan {
-	c := &pass{Snapshot: s, planner: p, now: now}
+	in, o := installation{Snapshot: s, planner: p, now: now}, outcome{}
 	if s.Installed() && (s.ManagedCluster == nil || s.ManagedCluster.DeletionTimestamp == nil) {
 		if intent, t := p.Intend(s); t != nil {
-			c.troubles = append(c.troubles, t)
+			o = troubled(t)
 		} else {
-			c.plan.Intent = &intent
+			in.intent = &intent
 		}
 	}
-	if c.protect() {
-		c.guardNamespaces()
-		switch {
-		case !s.Installed():
-			c.uninstall()
-		case c.plan.Intent != nil:
-			c.install(c.plan.Intent)
-		}
-	}
+	next := in.report(o.and(in.advance()))
 	if s.Installed() {
-		if value, known := s.installedIn(); known && value != s.MCA.Annotations[InstalledInAnnotation] {
-			c.plan.InstalledIn = &value
-		}
+		next.InstalledIn = s.installedIn()
 	}
-	c.report()
-	return c.plan
+	return next
 }
 
 // Refused returns the plan to follow when the hub has refused one of a plan's writes: a status that says so.
 func (p *Planner) Refused(s Snapshot, now time.Time, err error) Plan {
-	c := &pass{Snapshot: s, planner: p, now: now}
-	c.note(WriteFailed, "The hub refused a write. %s Berth keeps trying; check its rights and the hub's admission rules.", sentence(err.Error()))
-	c.report()
-	return c.plan
-}
-
-func (c *pass) note(reason Reason, format string, args ...any) {
-	c.troubles = append(c.troubles, trouble(reason, format, args...))
-}
-
-// write adds the step that makes the work as desired, and reports whether one was needed.
-func (c *pass) write(desired work.Desired, seen *work.Seen, events ...Event) bool {
-	write, needed := desired.WriteOver(seen)
-	if needed {
-		c.plan.Steps = append(c.plan.Steps, Step{Write: write, Events: events})
-	}
-	return needed
-}
-
-func (c *pass) remove(seen *work.Seen, verdict *guard.Verdict, events ...Event) {
-	c.plan.Steps = append(c.plan.Steps, Step{Write: work.Remove(seen), Verdict: verdict, Events: events})
-	c.plan.Confirm = true
-}
-
-func (c *pass) recheck(at time.Time) {
-	if at.After(c.now) && (c.plan.RecheckAt.IsZero() || at.Before(c.plan.RecheckAt)) {
-		c.plan.RecheckAt = at
-	}
-}
-
-// protect makes sure that no work owns an object which must outlive it, and reports whether the work
-// agent has acknowledged that. Until then nothing else may change, whatever the configuration says.
-func (c *pass) protect() bool {
-	var items []work.Item
-	if c.plan.Intent != nil {
-		items = c.plan.Intent.Items
-	}
-	safe := true
-	for _, seen := range living(c.own(work.Namespace, work.CRDs, work.Agent, work.Optional)) {
-		if write, needed := work.Shield(seen, items); needed {
-			c.plan.Steps, safe = append(c.plan.Steps, Step{Write: write}), false
-		}
-		for _, entry := range seen.Unprotected() {
-			safe = false
-			if entry.ID.GroupKind() == work.NamespaceKind {
-				c.plan.Report.Unprotected++
-			}
-			c.note(ProtectionPending, "Nothing changes until the work agent has given up its ownership of %s, in ManifestWork %s%s. Do not delete that work.",
-				entry.ID, seen.Name, clause(entry.Failure))
-		}
-	}
-	return safe
-}
-
-func clause(detail string) string {
-	if detail == "" {
-		return ""
-	}
-	return ": " + detail
+	return installation{Snapshot: s, planner: p, now: now}.report(troubled(trouble(WriteFailed,
+		"The hub refused a write. %s Berth keeps trying; check its rights and the hub's admission rules.", sentence(err.Error()))))
 }

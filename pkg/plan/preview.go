@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -24,24 +25,24 @@ func (i Intent) NamespaceAnnotations() map[string]string {
 
 // Generates reports whether the agent has certificates or passwords that its chart made.
 func (a Agent) Generates() bool {
-	return a.generated != ""
+	return a.state.Generated != ""
 }
 
 // Borrowing returns a snapshot whose agent, from, has the lender's certificates and passwords. It
 // saves a preview from making keys for every cluster. A plan made from it must never be carried out.
 func (s Snapshot) Borrowing(from, lender Agent) Snapshot {
-	from.generated = lender.generated
+	from.state.Generated = lender.state.Generated
 	s.Works = slices.Clone(s.Works)
 	for _, seen := range s.own(work.Agent) {
 		borrower := *seen
 		borrower.Annotations = map[string]string{}
 		maps.Copy(borrower.Annotations, seen.Annotations)
-		borrower.Annotations[generatedAnnotation] = string(lender.generated)
+		borrower.Annotations[stored.GeneratedKey] = lender.state.Generated
 		s.Works[slices.Index(s.Works, seen)] = &borrower
 	}
 	if _, running := s.Running(""); !running {
 		s.Works = append(s.Works, &work.Seen{ObjectMeta: metav1.ObjectMeta{
-			Labels: map[string]string{work.AddonLabel: s.Addon.Name, work.RoleLabel: string(work.Agent)}, Annotations: from.annotations(),
+			Labels: map[string]string{work.AddonLabel: s.Addon.Name, work.RoleLabel: string(work.Agent)}, Annotations: from.state.Annotations(),
 		}})
 	}
 	return s

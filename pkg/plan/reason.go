@@ -2,7 +2,10 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/berth-addon/berth/internal/resolve"
 )
 
 // Reason is the reason of a condition or an event.
@@ -10,12 +13,12 @@ type Reason string
 
 // Errors. Each is Degraded at once.
 const (
-	AddonUnregistered     Reason = "AddonUnregistered"
-	AddonSelfManaged      Reason = "AddonSelfManaged"
-	ClusterNotFound       Reason = "ClusterNotFound"
-	ConfigNotFound        Reason = "ConfigNotFound"
-	ConfigUnsupported     Reason = "ConfigUnsupported"
-	ConfigInvalid         Reason = "ConfigInvalid"
+	AddonUnregistered            = Reason(resolve.AddonUnregistered)
+	AddonSelfManaged             = Reason(resolve.AddonSelfManaged)
+	ClusterNotFound              = Reason(resolve.ClusterNotFound)
+	ConfigNotFound               = Reason(resolve.ConfigNotFound)
+	ConfigUnsupported            = Reason(resolve.ConfigUnsupported)
+	ConfigInvalid                = Reason(resolve.ConfigInvalid)
 	SourceUnavailable     Reason = "SourceUnavailable"
 	RenderFailed          Reason = "RenderFailed"
 	WriteFailed           Reason = "WriteFailed"
@@ -26,8 +29,8 @@ const (
 
 // Waits. Each but WaitingForRollout is Degraded once it has lasted too long.
 const (
-	NotConfigured     Reason = "NotConfigured"
-	WaitingForRollout Reason = "WaitingForRollout"
+	NotConfigured            = Reason(resolve.NotConfigured)
+	WaitingForRollout        = Reason(resolve.WaitingForRollout)
 	ProtectionPending Reason = "ProtectionPending"
 	NamespaceUnusable Reason = "NamespaceUnusable"
 	WorksTerminating  Reason = "WorksTerminating"
@@ -40,6 +43,7 @@ const (
 const (
 	AgentReady            Reason = "AgentReady"
 	MoveHeld              Reason = "MoveHeld"
+	SettingsIgnored       Reason = "SettingsIgnored"
 	AsExpected            Reason = "AsExpected"
 	Applied               Reason = "Applied"
 	Applying              Reason = "Applying"
@@ -88,4 +92,16 @@ func (r Reason) grace(patience time.Duration) time.Duration {
 		return patience
 	}
 	return 0
+}
+
+// sentence makes an error's text, which may quote a whole template, fit to show.
+func sentence(text string) string {
+	const longest = 2000
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "")
+	}
+	if text != "" && 'a' <= text[0] && text[0] <= 'z' {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	return strings.TrimRight(text, ". \n") + "."
 }

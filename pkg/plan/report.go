@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -58,7 +60,7 @@ func Shown(conditions []metav1.Condition) (State, *metav1.Condition) {
 	return Unknown, nil
 }
 
-func stateOf(conditions []metav1.Condition) (State, Reason) {
+func shownWithReason(conditions []metav1.Condition) (State, Reason) {
 	state, cause := Shown(conditions)
 	if cause == nil {
 		cause = meta.FindStatusCondition(conditions, addonv1.ManagedClusterAddOnConditionAvailable)
@@ -69,30 +71,48 @@ func stateOf(conditions []metav1.Condition) (State, Reason) {
 	return state, Reason(cause.Reason)
 }
 
-func (c *pass) reportTransitions() {
-	report := &c.plan.Report
-	began := func(at time.Time) {
-		if report.Transition.IsZero() || at.Before(report.Transition) {
-			report.Transition = at
+// report completes the plan with the status and the report, from the stages' outcome and from the works.
+func (in installation) report(o outcome) Plan {
+	next := Plan{Steps: o.steps, Confirm: o.confirm, Intent: in.intent, Report: Report{State: Removing, Reason: AsExpected}}
+	if in.Installed() {
+		var status *addonv1.ManagedClusterAddOnStatus
+		status, o = in.status(o)
+		next.Report.State, next.Report.Reason = shownWithReason(status.Conditions)
+		if in.worthWriting(status, o.troubles) {
+			next.Status = status
 		}
+	} else if len(o.troubles) > 0 {
+		next.Report.Reason = o.troubles[0].Reason
 	}
-	for _, t := range c.troubles {
-		if report.Since == nil {
-			report.Since = map[Reason]time.Time{}
+	for _, t := range o.troubles {
+		if next.Report.Since == nil {
+			next.Report.Since = map[Reason]time.Time{}
 		}
-		report.Since[t.Reason] = c.since(t.Reason)
-		if t.Reason == ProtectionPending || t.Reason == NamespaceUnusable || t.Reason == WorksTerminating {
-			began(c.since(t.Reason))
-		}
+		next.Report.Since[t.Reason] = in.since(t.Reason)
 	}
-	for _, seen := range c.own(work.Namespace) {
+	for _, seen := range in.keepers() {
+		next.Report.Unprotected += len(slices.DeleteFunc(seen.Unprotected(), func(e work.Entry) bool { return e.ID.GroupKind() != work.NamespaceKind }))
+	}
+	next.RecheckAt, next.Report.Transition = firstAfter(in.now, o.rechecks), in.transition(next.Report.Since)
+	return next
+}
+
+func (in installation) since(reason Reason) time.Time {
+	return cmp.Or(in.Since[reason], in.now)
+}
+
+// transition returns when the oldest unfinished change began, or zero.
+func (s Snapshot) transition(since map[Reason]time.Time) time.Time {
+	began := []time.Time{since[ProtectionPending], since[NamespaceUnusable], since[WorksTerminating]}
+	for _, seen := range s.own(work.Namespace) {
 		if record := guard.RecordOf(seen); record.Phase != guard.Holding {
-			began(record.Since)
+			began = append(began, record.Since)
 		}
 	}
-	for _, seen := range c.payload() {
+	for _, seen := range s.payload() {
 		if seen.Terminating() {
-			began(seen.DeletionTimestamp.Time)
+			began = append(began, seen.DeletionTimestamp.Time)
 		}
 	}
+	return firstAfter(time.Time{}, began)
 }

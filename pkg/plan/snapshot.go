@@ -41,12 +41,6 @@ type Snapshot struct {
 	Nonce string
 }
 
-// Config is an AddOnDeploymentConfig with OCM's hash of its spec.
-type Config struct {
-	*addonv1.AddOnDeploymentConfig
-	Hash string
-}
-
 // Installed reports whether the addon is meant to be on the cluster.
 func (s Snapshot) Installed() bool {
 	return s.MCA != nil && s.MCA.DeletionTimestamp == nil
@@ -94,14 +88,6 @@ func (s Snapshot) registered() bool {
 func (s Snapshot) unreachable() bool {
 	return s.ManagedCluster != nil &&
 		meta.IsStatusConditionPresentAndEqual(s.ManagedCluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable, metav1.ConditionUnknown)
-}
-
-func (s Snapshot) facts() addon.Cluster {
-	return addon.Cluster{
-		Name:        s.Cluster,
-		KubeVersion: s.ManagedCluster.Status.Version.Kubernetes,
-		OpenShift:   strings.EqualFold(s.ManagedCluster.Labels["vendor"], "OpenShift"),
-	}
 }
 
 // The owner references do not block deletion, so that an offline cluster cannot hold up an uninstall.

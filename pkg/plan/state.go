@@ -2,22 +2,28 @@ package plan
 
 import (
 	"cmp"
-	"encoding/json"
+	"fmt"
 	"time"
 
-	"github.com/berth-addon/berth/pkg/render"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/berth-addon/berth/internal/origin"
+	"github.com/berth-addon/berth/internal/resolve"
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
-// The annotations on agent works.
+// Hold says why an agent stays although its configuration names another namespace.
+type Hold = stored.Hold
+
+// The holds. With each, nobody may have meant the move.
 const (
-	stateAnnotation     = "berth.dev/state"
-	generatedAnnotation = "berth.dev/generated"
-	stateVersion        = 1
+	HoldTakeover = stored.HoldTakeover
+	HoldRestore  = stored.HoldRestore
+	HoldClaims   = stored.HoldClaims
 )
 
-// Agent is what the agent works say of the agent that they hold. The status is derived from it,
-// so that it stays true while a new configuration is wrong or awaited.
+// Agent is an agent's stored state, with the sentences that go with it.
 type Agent struct {
 	Version   int    `json:"version"`
 	Namespace string `json:"namespace"`
@@ -34,54 +40,91 @@ type Agent struct {
 	Upgraded bool `json:"upgraded,omitempty"`
 	// Expires is when the first of its generated certificates does.
 	Expires time.Time `json:"expires,omitzero"`
+	// Origin is what Why says.
+	Origin origin.Origin `json:"-"`
 
-	generated render.Generated
+	state stored.State
+	// ignored are the notices of settings that do not apply.
+	ignored []string
+}
+
+func agentOf(s stored.State, ignored []string) Agent {
+	a := Agent{
+		Version: s.Version, Namespace: s.Namespace, Fixed: s.Fixed, Why: s.Origin.Why(), Notices: ignored, Hold: s.Hold, Claims: s.Claims,
+		Revision: s.Revision, Upgraded: s.Upgraded, Expires: s.Expires, Origin: s.Origin, state: s, ignored: ignored,
+	}
+	if s.Destination != "" {
+		a.Notices = append([]string{heldNotice(s)}, ignored...)
+	}
+	return a
+}
+
+func heldNotice(s stored.State) string {
+	return fmt.Sprintf("The move to %s is held because %s. To allow it, annotate the ManagedClusterAddOn or the ClusterManagementAddOn with %s=true.",
+		s.Destination, s.Hold.Explain(), AllowMoveAnnotation)
+}
+
+// agent adds the notices that the status last showed. They cannot be made anew while the configuration is wrong.
+func (s Snapshot) agent(state stored.State) Agent {
+	if s.MCA != nil && state.Version != 1 {
+		if shown := meta.FindStatusCondition(s.MCA.Status.Conditions, settingsCondition); shown != nil {
+			return agentOf(state, []string{shown.Message})
+		}
+	}
+	return agentOf(state, state.Notices)
 }
 
 // Running returns the agent that the works hold. Halfway through a move they hold two, and then
 // it is the one in the preferred namespace.
 func (s Snapshot) Running(preferred string) (agent Agent, exists bool) {
+	states := s.states()
+	if len(states) == 0 {
+		return Agent{}, false
+	}
+	return s.agent(resolve.Running(states, preferred)), true
+}
+
+func (s Snapshot) states() []stored.State {
+	var states []stored.State
 	for _, seen := range living(s.own(work.Agent)) {
-		if next := agentOf(seen); !exists || agent.Namespace == "" || agent.Namespace != preferred && next.Namespace == preferred {
-			agent, exists = next, true
-		}
+		states = append(states, stateOf(seen))
 	}
-	return agent, exists
+	return states
 }
 
-func agentOf(seen *work.Seen) Agent {
-	var agent Agent
-	err := json.Unmarshal([]byte(seen.Annotations[stateAnnotation]), &agent)
-	if err != nil || agent.Version != stateVersion || seen.Inherited() {
-		agent = discover(seen)
+// stateOf works out where the agent runs if the work does not say.
+func stateOf(seen *work.Seen) stored.State {
+	if state := seen.Records().State; state != nil && !seen.Inherited() {
+		return *state
 	}
-	agent.generated = render.Generated(seen.Annotations[generatedAnnotation])
-	return agent
-}
-
-// discover works out where the agent runs from a work that does not say.
-func discover(seen *work.Seen) Agent {
-	agent := Agent{Why: "where the previous manager installed it", Hold: HoldTakeover}
+	state := stored.State{Origin: origin.Origin{Kind: origin.PreviousManager}, Hold: HoldTakeover, Generated: seen.Annotations[stored.GeneratedKey]}
 	for _, entry := range seen.Entries {
 		switch entry.ID.Kind {
-		case "Deployment", "DaemonSet", "StatefulSet":
-			agent.Namespace, agent.Fixed = entry.ID.Namespace, false
-			return agent
-		case "Subscription":
-			agent.Namespace, agent.Fixed = entry.ID.Namespace, true
-		default:
-			agent.Namespace = cmp.Or(agent.Namespace, entry.ID.Namespace)
+		case "Deployment", "DaemonSet", "StatefulSet", "Subscription":
+			state.Namespace, state.Fixed = entry.ID.Namespace, entry.ID.Kind == "Subscription"
+			return state
 		}
+		state.Namespace = cmp.Or(state.Namespace, entry.ID.Namespace)
 	}
-	return agent
+	return state
 }
 
-func (a Agent) annotations() map[string]string {
-	a.Version = stateVersion
-	text, _ := json.Marshal(a) // It holds only strings, flags and a time that was parsed.
-	annotations := map[string]string{stateAnnotation: string(text)}
-	if a.generated != "" {
-		annotations[generatedAnnotation] = string(a.generated)
+// installedIn returns the MCA's new InstalledInAnnotation, where "" is none. It is nil when that is
+// right, or while the answer is unknown or in flux.
+func (s Snapshot) installedIn() *string {
+	agent, exists := s.Running("")
+	for _, seen := range living(s.own(work.Agent)) {
+		// A work of an earlier MCA is about to be collected. Recording its namespace would hold this
+		// MCA's agent there.
+		if !seen.OwnedBy(s.MCA.UID) || seen.Inherited() || stateOf(seen).Namespace != agent.Namespace {
+			return nil
+		}
 	}
-	return annotations
+	if agent.Fixed || agent.Namespace == s.Addon.Namespace.Default && agent.Hold == "" {
+		agent.Namespace = ""
+	}
+	if !exists || agent.Namespace == s.MCA.Annotations[InstalledInAnnotation] {
+		return nil
+	}
+	return &agent.Namespace
 }

@@ -13,22 +13,14 @@ import (
 	"k8s.io/utils/ptr"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/berth-addon/berth/internal/stored"
 )
 
 // The labels on every work that Berth has written.
 const (
 	AddonLabel = "berth.dev/addon"
 	RoleLabel  = "berth.dev/role"
-)
-
-const (
-	keyPrefix = "berth.dev/"
-	// digestAnnotation and generationAnnotation together show that a spec is the wanted one without
-	// reading it: the first says what Berth wrote, the second that nobody has changed it since.
-	digestAnnotation     = "berth.dev/digest"
-	generationAnnotation = "berth.dev/generation"
-	// crdsAnnotation names the CRDs in a CRD work.
-	crdsAnnotation = "berth.dev/crds"
 )
 
 // Role is what a work is for.
@@ -100,7 +92,7 @@ func (d Desired) WriteOver(seen *Seen) (Write, bool) {
 	for i, item := range d.Items {
 		d.Items[i] = item.revoking(seen)
 	}
-	sortItems(d.Items)
+	sortItems(d.Items, seen)
 	digest := d.digest()
 	if seen == nil {
 		blank := metav1.ObjectMeta{Namespace: d.Cluster, Name: d.Name}
@@ -108,11 +100,11 @@ func (d Desired) WriteOver(seen *Seen) (Write, bool) {
 	}
 	// A write that turned out to change nothing leaves the generation behind the annotation. That
 	// is corrected below, since a hand edit could otherwise catch up with it and go unnoticed.
-	written, _ := strconv.ParseInt(seen.Annotations[generationAnnotation], 10, 64)
+	written, _ := strconv.ParseInt(seen.Annotations[stored.GenerationKey], 10, 64)
 	want := d.meta(seen.ObjectMeta, digest, seen.Generation)
 	maps.Copy(want.Labels, reapplyLabels(d.Items, seen))
-	if seen.Annotations[digestAnnotation] != digest || seen.Generation > written {
-		want.Annotations[generationAnnotation] = strconv.FormatInt(seen.Generation+1, 10)
+	if seen.Annotations[stored.DigestKey] != digest || seen.Generation > written {
+		want.Annotations[stored.GenerationKey] = strconv.FormatInt(seen.Generation+1, 10)
 		return Write{Verb: Replace, Work: &workv1.ManifestWork{ObjectMeta: want, Spec: d.spec()}}, true
 	}
 	same := maps.Equal(want.Labels, seen.Labels) && maps.Equal(want.Annotations, seen.Annotations) &&
@@ -141,13 +133,13 @@ func (d Desired) meta(base metav1.ObjectMeta, digest string, generation int64) m
 		base.Labels[addonv1.AddonLabelKey] = d.Addon
 	}
 	maps.Copy(base.Annotations, d.Annotations)
-	base.Annotations[digestAnnotation], base.Annotations[generationAnnotation] = digest, strconv.FormatInt(generation, 10)
+	base.Annotations[stored.DigestKey], base.Annotations[stored.GenerationKey] = digest, strconv.FormatInt(generation, 10)
 	if d.Role == CRDs {
 		names := make([]string, len(d.Items))
 		for i := range d.Items {
 			names[i] = d.Items[i].ID.Name
 		}
-		base.Annotations[crdsAnnotation] = strings.Join(names, ",")
+		base.Annotations[stored.CRDsKey] = strings.Join(names, ",")
 	}
 	base.OwnerReferences = nil
 	if d.Owner != nil {
@@ -159,7 +151,7 @@ func (d Desired) meta(base metav1.ObjectMeta, digest string, generation int64) m
 func othersKeys(all map[string]string) map[string]string {
 	kept := map[string]string{}
 	for key, value := range all {
-		if !strings.HasPrefix(key, keyPrefix) && key != addonv1.AddonLabelKey && key != workv1.ManifestConfigSpecHashAnnotationKey {
+		if !strings.HasPrefix(key, stored.Prefix) && key != addonv1.AddonLabelKey && key != workv1.ManifestConfigSpecHashAnnotationKey {
 			kept[key] = value
 		}
 	}

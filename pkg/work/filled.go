@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/berth-addon/berth/internal/stored"
 )
 
 // An agent that replaces a whole object drops the work agent's owner reference. Until the work is
 // applied again, which can take six minutes, an uninstall or a move would leave the object behind.
 
 // reappliedPrefix starts the label that a work gets for each object that has lost its owner.
-const reappliedPrefix = keyPrefix + "reapplied-"
+const reappliedPrefix = stored.Prefix + "reapplied-"
 
 var ownershipFeedback = []workv1.JsonPath{{Name: "uid", Path: ".metadata.uid"}, OwnersFeedback()}
 

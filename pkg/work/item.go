@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -16,13 +17,13 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
-// Treatment says what the work agent does with a manifest.
+// Treatment says what the work agent does with a manifest. Its JSON is part of every work's digest.
 type Treatment struct {
 	// Orphan leaves the object behind when its manifest or work goes.
-	Orphan bool
+	Orphan bool `json:"Orphan"`
 	// Strategy is nil for Update.
-	Strategy *workv1.UpdateStrategy
-	Feedback []workv1.JsonPath
+	Strategy *workv1.UpdateStrategy `json:"Strategy"`
+	Feedback []workv1.JsonPath      `json:"Feedback"`
 }
 
 // Item is an encoded manifest with its treatment. Items are shared between clusters and never modified.
@@ -96,26 +97,18 @@ func identifier(id manifest.ID, resource string) workv1.ResourceIdentifier {
 	return workv1.ResourceIdentifier{Group: id.Group, Resource: resource, Namespace: id.Namespace, Name: id.Name}
 }
 
-// applyOrder lists kinds so that each comes after those that it needs. Work agents before 1.3
-// apply in manifest order. "" stands for every other kind.
-var applyOrder = []string{
-	"Namespace", "CustomResourceDefinition", "PriorityClass", "StorageClass", "PersistentVolume",
-	"ServiceAccount", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding",
-	"NetworkPolicy", "ResourceQuota", "LimitRange", "Secret", "ConfigMap", "PersistentVolumeClaim", "Service",
-	"DaemonSet", "Deployment", "StatefulSet", "Pod", "Job", "CronJob", "",
-	"APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration",
-}
-
-func rank(kind string) int {
-	if n := slices.Index(applyOrder, kind); n >= 0 {
-		return n
+// sortItems puts each kind after those that it needs, as Helm does: work agents before 1.3 apply in manifest
+// order. A work that has these very objects keeps its order, or another release of Helm could rewrite a fleet's.
+func sortItems(items []Item, seen *Seen) {
+	rank := func(item Item) int {
+		// As an unsigned number, a kind that Helm does not list comes last.
+		return int(uint16(slices.Index(releaseutil.InstallOrder, item.ID.Kind)))
 	}
-	return slices.Index(applyOrder, "")
-}
-
-func sortItems(items []Item) {
+	if seen != nil && len(seen.Entries) == len(items) && !slices.ContainsFunc(items, func(item Item) bool { return seen.index(item.ID) < 0 }) {
+		rank = func(item Item) int { return seen.index(item.ID) }
+	}
 	slices.SortFunc(items, func(a, b Item) int {
-		return cmp.Or(rank(a.ID.Kind)-rank(b.ID.Kind), cmp.Compare(a.ID.Kind, b.ID.Kind), cmp.Compare(a.ID.Group, b.ID.Group),
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.ID.Kind, b.ID.Kind), cmp.Compare(a.ID.Group, b.ID.Group),
 			cmp.Compare(a.ID.Namespace, b.ID.Namespace), cmp.Compare(a.ID.Name, b.ID.Name))
 	})
 }

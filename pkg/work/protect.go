@@ -1,18 +1,15 @@
 package work
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
+	"k8s.io/utils/ptr"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
-
-// protectingAnnotation lists objects that the work used to own and now orphans. Until the work agent
-// acknowledges that, they still carry its owner reference and would be deleted with their manifest.
-const protectingAnnotation = "berth.dev/protecting"
 
 // Shield returns the write that stops the work from owning objects that must outlive it: those that
 // hold data, and those that items would orphan. It is false when the work owns none.
@@ -42,8 +39,7 @@ func Shield(seen *Seen, items []Item) (Write, bool) {
 			exposed = append(exposed, entry.ID)
 		}
 	}
-	list, _ := json.Marshal(exposed) // IDs are plain strings.
-	meta.Annotations[protectingAnnotation] = string(list)
+	meta.Annotations[stored.ProtectingKey] = stored.Text(exposed)
 	return Write{Verb: Protect, Work: &workv1.ManifestWork{ObjectMeta: meta, Spec: workv1.ManifestWorkSpec{DeleteOption: orphaning(rules)}}}, true
 }
 
@@ -57,9 +53,9 @@ func mustOutlive(entry Entry, items []Item) bool {
 // Unprotected returns the objects that the work agent would still delete with this work, although it
 // must not. While there are any, the work may be neither rewritten nor deleted.
 func (s *Seen) Unprotected() []Entry {
-	var listed []manifest.ID
-	note, protecting := s.Annotations[protectingAnnotation]
-	unreadable := protecting && json.Unmarshal([]byte(note), &listed) != nil
+	_, protecting := s.Annotations[stored.ProtectingKey]
+	record := s.Records().Protecting
+	listed, unreadable := ptr.Deref(record, nil), protecting && record == nil
 	var waiting []Entry
 	for _, entry := range s.Entries {
 		owned := !entry.Orphaned && holdsData(entry.ID.GroupKind())

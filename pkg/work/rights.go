@@ -10,13 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
-
-// grantsAnnotation holds the grants of a rights work, which outlive the render that needed them.
-const grantsAnnotation = "berth.dev/grants"
 
 var allVerbs = []string{"create", "get", "update", "patch", "delete"}
 
@@ -50,14 +49,7 @@ func stockVerbs(kind schema.GroupKind) []string {
 }
 
 // Grant is what the work agent needs for one object beyond its stock rights.
-type Grant struct {
-	manifest.ID
-	APIVersion string   `json:"apiVersion"`
-	Resources  []string `json:"resources"`
-	Verbs      []string `json:"verbs"`
-	// Leaving marks an object that the agent no longer has, and that the work agent has yet to delete.
-	Leaving bool `json:"leaving,omitempty"`
-}
+type Grant = stored.Grant
 
 // Grants returns what the items need. An optional kind brings its own rights, if it needs any.
 func Grants(items []Item) []Grant {
@@ -107,21 +99,19 @@ func RightsWork(cluster, addonName string, needed []Grant, previous *Seen) (d De
 		}
 		items = append(items, item)
 	}
-	note, _ := json.Marshal(grants) // Grants are plain strings.
 	return Desired{
 		Cluster: cluster, Name: Name(addonName, Rights, "0"), Addon: addonName, Role: Rights,
-		Annotations: map[string]string{grantsAnnotation: string(note)}, Items: items,
+		Annotations: map[string]string{stored.GrantsKey: stored.Text(grants)}, Items: items,
 	}, spent, nil
 }
 
 // leaving returns the earlier grants whose objects the work agent may still have to delete.
 func leaving(needed []Grant, seen *Seen) []Grant {
-	var before []Grant
-	if seen == nil || json.Unmarshal([]byte(seen.Annotations[grantsAnnotation]), &before) != nil {
+	if seen == nil {
 		return nil
 	}
 	var found []Grant
-	for _, grant := range before {
+	for _, grant := range ptr.Deref(seen.Records().Grants, nil) {
 		entry, _ := seen.Entry(grant.ID)
 		gone := grant.Leaving && entry.Missing
 		if !gone && slices.Contains(grant.Verbs, "delete") && !slices.ContainsFunc(needed, func(g Grant) bool { return g.ID == grant.ID }) {

@@ -15,6 +15,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
@@ -28,6 +29,7 @@ type Seen struct {
 	Answered bool
 
 	deleteOption *workv1.DeleteOption
+	records      stored.Records
 }
 
 // Entry is one manifest of a work, with what the work agent says of it.
@@ -54,7 +56,7 @@ type Entry struct {
 
 // Observe summarises a work. A CRD work that was read as metadata alone still lists its CRDs.
 func Observe(w *workv1.ManifestWork) *Seen {
-	seen := &Seen{ObjectMeta: w.ObjectMeta, deleteOption: w.Spec.DeleteOption}
+	seen := &Seen{ObjectMeta: w.ObjectMeta, deleteOption: w.Spec.DeleteOption, records: stored.Records{}.Of(w.Annotations)}
 	seen.ManagedFields = nil
 	applied := meta.FindStatusCondition(w.Status.Conditions, workv1.WorkApplied)
 	seen.Answered = applied != nil && applied.ObservedGeneration == w.Generation
@@ -81,7 +83,7 @@ func Observe(w *workv1.ManifestWork) *Seen {
 // inventory lists the manifests. It is vouched for when it comes from Berth's own note on a CRD
 // work, which saves parsing the largest bodies on every event.
 func (s *Seen) inventory(manifests []workv1.Manifest) (ids []manifest.ID, vouched bool) {
-	if names := s.Annotations[crdsAnnotation]; names != "" && (s.untouched() || len(manifests) == 0) {
+	if names := s.Annotations[stored.CRDsKey]; names != "" && (s.untouched() || len(manifests) == 0) {
 		for name := range strings.SplitSeq(names, ",") {
 			ids = append(ids, manifest.ID{Group: crdKind.Group, Kind: crdKind.Kind, Name: name})
 		}
@@ -150,9 +152,14 @@ func (s *Seen) orphans(e Entry) bool {
 	})
 }
 
+// Records returns what Berth has stored on the work. Observe has parsed it.
+func (s *Seen) Records() stored.Records {
+	return s.records.Of(s.Annotations)
+}
+
 // untouched reports whether nobody has changed the spec since Berth wrote it.
 func (s *Seen) untouched() bool {
-	return s.Annotations[generationAnnotation] == strconv.FormatInt(s.Generation, 10)
+	return s.Annotations[stored.GenerationKey] == strconv.FormatInt(s.Generation, 10)
 }
 
 // Addon returns the name of the addon that the work belongs to.
@@ -188,12 +195,19 @@ func (s *Seen) Noticed() bool {
 
 // Entry returns the manifest with this ID.
 func (s *Seen) Entry(id manifest.ID) (Entry, bool) {
-	for _, entry := range s.Entries {
-		if entry.ID == id {
-			return entry, true
-		}
+	if i := s.index(id); i >= 0 {
+		return s.Entries[i], true
 	}
 	return Entry{}, false
+}
+
+func (s *Seen) index(id manifest.ID) int {
+	for i := range s.Entries {
+		if s.Entries[i].ID == id {
+			return i
+		}
+	}
+	return -1
 }
 
 // Uses reports whether the work has, or may still have, an object in the namespace.

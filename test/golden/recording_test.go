@@ -17,14 +17,15 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/emulator"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/fleet"
-	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/source"
 	"github.com/berth-addon/berth/pkg/volsync"
 	"github.com/berth-addon/berth/pkg/work"
+	"github.com/berth-addon/berth/test/seeded"
 )
 
 const (
@@ -35,6 +36,8 @@ const (
 
 // releases name the folders of testdata that hold recordings.
 var releases = []string{"6dc5585"}
+
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 func TestGolden(t *testing.T) {
 	RegisterFailHandler(Fail)
@@ -58,7 +61,7 @@ type recording struct {
 func open(release, name string) recording {
 	GinkgoHelper()
 	text := must(os.ReadFile(filepath.Join("testdata", release, name+".json")))
-	var files hub.Files
+	var files emulator.Files
 	Expect(files.Add(name, text)).To(Succeed())
 	Expect(files.Warnings).To(BeEmpty())
 	r := recording{hub: must(files.Survey()).Hub, works: map[string]*workv1.ManifestWork{}}

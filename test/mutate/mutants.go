@@ -4,6 +4,8 @@ package main
 type mutant struct {
 	name, effect               string
 	file, pattern, replacement string
+	// tests is the package whose tests must catch it, if not the file's own.
+	tests string
 	// beyondSimulation says why only the package's own tests must catch it.
 	beyondSimulation string
 }
@@ -114,8 +116,8 @@ var mutants = []mutant{
 		pattern: " && guard.RecordOf(seen).Phase.Dangerous()", replacement: " && false",
 	},
 	{
-		name: "destination", effect: "a move does not wait for its destination", file: "pkg/plan/payload.go",
-		pattern: "running && intent.From.Namespace != to.Namespace", replacement: "false",
+		name: "destination", effect: "a move does not wait for its destination", file: "pkg/plan/namespaces.go",
+		pattern: "len(in.states()) > 0 && from.Namespace != to.Namespace", replacement: "false",
 	},
 	{
 		name: "shared", effect: "a sweep ignores another addon in the namespace", file: "pkg/plan/namespaces.go",
@@ -127,12 +129,24 @@ var mutants = []mutant{
 		pattern: "Used: s.uses(namespace),", replacement: "",
 	},
 	{
-		name: "restore-hold", effect: "a restored hub forgets where the agent was", file: "pkg/plan/hold.go",
-		pattern: "return Agent{Namespace: recorded, Hold: HoldRestore}", replacement: "return Agent{}",
+		name: "restore-hold", effect: "a restored hub forgets where the agent was", file: "internal/resolve/namespace.go", tests: "pkg/plan",
+		pattern: "return stored.State{Namespace: recorded, Hold: stored.HoldRestore}", replacement: "return stored.State{}",
 	},
 	{
 		name: "confirm", effect: "a removal is not confirmed against the live hub", file: "internal/execute/execute.go",
 		pattern: "if confirm {", replacement: "if false {",
+	},
+	{
+		name: "digest", effect: "a field that is hashed into every work is renamed", file: "pkg/work/item.go", tests: "test/golden",
+		pattern: `json:"Orphan"`, replacement: `json:"orphan"`, beyondSimulation: "it runs one release",
+	},
+	{
+		name: "proof", effect: "the stored proof of creation is renamed", file: "internal/stored/namespace.go", tests: "test/golden",
+		pattern: `json:"pinned,omitzero"`, replacement: `json:"created,omitzero"`, beyondSimulation: "it runs one release",
+	},
+	{
+		name: "passwords", effect: "generated values are looked up under other keys", file: "pkg/render/recorder.go", tests: "test/golden",
+		pattern: `"%s.%d", call`, replacement: `"%s-%d", call`, beyondSimulation: "it runs one release",
 	},
 	{
 		name: "own-secrets", effect: "clusters share generated secrets", file: "pkg/plan/cache.go",

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 )
@@ -20,7 +21,7 @@ var failedSpec = regexp.MustCompile(`\[FAIL\] (.*)`)
 
 // suites returns the tests that must catch the mutant.
 func (m mutant) suites() []suite {
-	own := suite{path.Dir(m.file), []string{"-ginkgo.no-color", "-ginkgo.seed=1"}, failedSpec}
+	own := suite{cmp.Or(m.tests, path.Dir(m.file)), []string{"-ginkgo.no-color", "-ginkgo.seed=1"}, failedSpec}
 	if m.beyondSimulation != "" {
 		return []suite{own}
 	}
