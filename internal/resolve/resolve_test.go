@@ -66,6 +66,24 @@ var _ = Describe("Resolve", func() {
 			HaveField("Origins", resolve.Origins{Content: definition, Policy: definition, Values: []origin.Origin{definition}})))
 	})
 
+	DescribeTable("takes the last config of the spec, whatever their order in the status", func(name func(resolve.Input)) {
+		for _, in := range []resolve.Input{assigned("red", "blue"), assigned("blue", "red")} {
+			name(in)
+			Expect(resolved(in)).To(And(HaveField("To.Namespace", "blue"), HaveField("Notices", ConsistOf(ContainSubstring("fleet/red is not applied")))))
+		}
+	},
+		Entry("the addon's", func(in resolve.Input) { in.MCA.Spec.Configs = references("red", "blue") }),
+		Entry("a placement's", func(in resolve.Input) {
+			in.CMA.Spec.InstallStrategy.Placements = []addonv1.PlacementStrategy{{Configs: references("red", "blue")}, {Configs: references("green", "red")}}
+		}),
+	)
+
+	It("takes OCM's placeholder for no config", func() {
+		in := assigned(addonv1.ReservedNoDefaultConfigName)
+		in.Configs, in.CMA.Spec.DefaultConfigs = nil, references(addonv1.ReservedNoDefaultConfigName)
+		Expect(resolved(in)).To(And(HaveField("To.Namespace", "home"), HaveField("Hashes", "")))
+	})
+
 	It("says where each part came from", func() {
 		in := assigned("blue")
 		in.Configs[references("blue")[0].ConfigReferent].Spec.CustomizedVariables = []addonv1.CustomizedVariable{{Name: "size"}}

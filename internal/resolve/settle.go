@@ -48,7 +48,7 @@ func (in Input) settle() (r Resolved, _ *Problem) {
 		return r, problem
 	}
 	hashes := map[string]string{}
-	for _, ref := range Assigned(in.MCA) {
+	for _, ref := range Assigned(in.MCA, in.CMA) {
 		config := in.Configs[ref.ConfigReferent]
 		switch {
 		case InSpec(in.MCA, ref.ConfigReferent):

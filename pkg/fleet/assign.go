@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/internal/resolve"
@@ -72,7 +73,7 @@ func (h Hub) assign(cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClu
 		a.byLayer[defaultLayer] = plan.DefaultConfigs(cma)
 		h.place(&a, cma, mca)
 	}
-	if a.byLayer[ownLayer] = mca.Spec.Configs; len(mca.Spec.Configs) > 0 {
+	if a.byLayer[ownLayer] = resolve.Named(mca.Spec.Configs); len(a.byLayer[ownLayer]) > 0 {
 		a.layer, a.doubts = ownLayer, nil
 	} else if len(a.byLayer[placementLayer]) > 0 {
 		a.layer = placementLayer
@@ -90,7 +91,7 @@ func (h Hub) place(a *assignment, cma *addonv1.ClusterManagementAddOn, mca *addo
 	for _, placement := range slices.Backward(placementsOf(cma)) {
 		clusters, known := h.Placed[placement.PlacementRef]
 		switch {
-		case slices.Contains(clusters, mca.Namespace), !known && len(given) > 0 && slices.Equal(given, placement.Configs):
+		case slices.Contains(clusters, mca.Namespace), !known && len(given) > 0 && sets.New(given...).Equal(sets.New(placement.Configs...)):
 			a.byLayer[placementLayer] = placement.Configs
 			return
 		case !known && len(placement.Configs) > 0:

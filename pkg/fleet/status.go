@@ -65,7 +65,7 @@ func rowOf(s plan.Snapshot, works []Work) Row {
 	if !s.Installed() {
 		return row
 	}
-	if configs := resolve.LastAssigned(s.MCA); len(configs) > 0 {
+	if configs := resolve.Assigned(s.MCA, s.CMA); len(configs) > 0 {
 		row.Config = configs[len(configs)-1].Namespace + "/" + configs[len(configs)-1].Name
 	}
 	conditions := s.MCA.Status.Conditions
