@@ -11,7 +11,7 @@ linters:
       rules:
         manifest:
           list-mode: lax
-          files: ["**/pkg/manifest/**", "**/internal/origin/**", "!$test"]
+          files: ["**/pkg/manifest/**", "**/internal/origin/**", "**/internal/textrule/**", "!$test"]
           deny: &the-rest
             - pkg: github.com/berth-addon/berth/
               desc: imports point one way, as .golangci.yml lists them
@@ -30,6 +30,7 @@ linters:
           files: ["**/pkg/addon/**", "!$test"]
           allow:
             - github.com/berth-addon/berth/internal/patch
+            - github.com/berth-addon/berth/internal/textrule
             - github.com/berth-addon/berth/pkg/manifest
           deny: *the-rest
         stored:

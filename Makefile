@@ -47,7 +47,8 @@ mutate: ## Check that the tests notice when a safeguard is broken.
 fuzz: ## Run every fuzz target for FUZZTIME (30s).
 	hack/fuzz.sh $(FUZZTIME)
 
-generate: ## Regenerate VolSync's CRDs from hack/volsynccrds.
+generate: ## Regenerate the addon definition's JSON Schema and VolSync's CRDs.
+	go run ./hack/schema
 	go -C hack/volsynccrds generate ./...
 
 verify: ## Check formatting, generated files and compatibility with the last release, and run go vet and golangci-lint.

@@ -21,7 +21,7 @@ const placeholder = "$(INSTALL_NAMESPACE)"
 // Patch changes rendered objects, like an entry of a kustomization's patches.
 type Patch struct {
 	// Patch is the text of a strategic merge patch or a JSON patch. $(INSTALL_NAMESPACE) stands for the install namespace.
-	Patch string `json:"patch"`
+	Patch string `json:"patch" is:"patch"`
 	// Target selects the objects. Without it, a strategic merge patch names its own.
 	Target *Target `json:"target,omitempty"`
 }

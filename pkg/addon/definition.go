@@ -16,26 +16,39 @@ const (
 )
 
 // Definition is the file that turns a chart or a manifest folder into an addon.
+//
+// These types are its only description: Parse and the JSON Schema follow from them. A field is
+// required unless its json tag lets it be omitted, its comment is what an editor shows, and the
+// tags is, enum and keys name the rules of internal/textrule.
 type Definition struct {
-	APIVersion  string `json:"apiVersion"`
-	Kind        string `json:"kind"`
-	Name        string `json:"name"`
+	// APIVersion is the version of this format.
+	APIVersion string `json:"apiVersion" enum:"berth.dev/v1alpha1"`
+	// Kind is the type of this file.
+	Kind string `json:"kind" enum:"AddonDefinition"`
+	// Name is that of the ClusterManagementAddOn, its ManagedClusterAddOns and the Helm release.
+	Name string `json:"name" is:"dnsLabel"`
+	// DisplayName is the name that a console shows.
 	DisplayName string `json:"displayName,omitempty"`
+	// Description is the text that a console shows.
 	Description string `json:"description,omitempty"`
 
-	Source    Source     `json:"source"`
+	// Source says where the objects come from. Relative paths start at the definition's folder.
+	Source Source `json:"source"`
+	// Namespace says where the addon may run.
 	Namespace Namespaces `json:"namespace,omitzero"`
-	Cleanup   Cleanup    `json:"cleanup,omitzero"`
+	// Cleanup says what becomes of a namespace that the addon has left.
+	Cleanup Cleanup `json:"cleanup,omitzero"`
 
 	// Values override the chart's own.
 	Values map[string]any `json:"values,omitempty"`
 	// Variables maps the name of a config variable to the dotted path of the value that it sets.
-	Variables map[string]string `json:"variables,omitempty"`
+	Variables map[string]string `json:"variables,omitempty" keys:"variable" is:"valuePath"`
 	// APIVersions are APIs that the chart may take for granted on every managed cluster.
-	APIVersions []string `json:"apiVersions,omitempty"`
+	APIVersions []string `json:"apiVersions,omitempty" is:"api"`
 	// DropCRDDescriptions trades `kubectl explain` for smaller works.
-	DropCRDDescriptions bool   `json:"dropCRDDescriptions,omitempty"`
-	Objects             []Rule `json:"objects,omitempty"`
+	DropCRDDescriptions bool `json:"dropCRDDescriptions,omitempty"`
+	// Objects are rules for single objects. All that match apply.
+	Objects []Rule `json:"objects,omitempty"`
 	// Patches change the rendered objects, in order, before the config's settings are applied.
 	Patches []Patch `json:"patches,omitempty"`
 }
@@ -50,34 +63,34 @@ type (
 // Source says where the objects come from. Exactly one of Chart and Manifests is set.
 type Source struct {
 	// Chart is a folder, a .tgz, an oci:// reference, or a name in Repository.
-	Chart string `json:"chart,omitempty"`
+	Chart string `json:"chart,omitempty" jsonschema:"oneof_required=chart"`
 	// Repository is the URL of a Helm repository.
 	Repository string `json:"repository,omitempty"`
 	// Version is that of a remote chart, or a range of versions.
 	Version string `json:"version,omitempty"`
 	// Digest is the SHA-256 of the chart's archive, or of its OCI manifest.
-	Digest string `json:"digest,omitempty"`
+	Digest string `json:"digest,omitempty" is:"digest"`
 	// Manifests is a folder of .yaml, .yml and .json files.
-	Manifests string `json:"manifests,omitempty"`
+	Manifests string `json:"manifests,omitempty" jsonschema:"oneof_required=manifests"`
 }
 
-// Namespaces says where the agent may run.
+// Namespaces says where the addon may run.
 type Namespaces struct {
 	// WrittenFor is the namespace that the source hard-codes. It is inferred when empty.
-	WrittenFor string `json:"writtenFor,omitempty"`
-	// Default applies when nobody chose a namespace. A loaded addon always has one.
-	Default string `json:"default,omitempty"`
-	// Allowed holds glob patterns. Empty allows every namespace.
-	Allowed []string `json:"allowed,omitempty"`
+	WrittenFor string `json:"writtenFor,omitempty" is:"dnsLabel"`
+	// Default applies when nobody chose a namespace. Empty means the one that a manifest folder was written for, or else the addon's name.
+	Default string `json:"default,omitempty" is:"dnsLabel"`
+	// Allowed holds glob patterns of what may be chosen besides the default. Empty allows every namespace.
+	Allowed []string `json:"allowed,omitempty" is:"namespaceGlob"`
 	// HonourInstallNamespace lets a ManagedClusterAddOn's v1alpha1 spec.installNamespace choose.
 	HonourInstallNamespace bool `json:"honourInstallNamespace,omitempty"`
-	// Labels are for the install namespace, such as the Pod security level that the agent needs.
-	Labels map[string]string `json:"labels,omitempty"`
+	// Labels are for the install namespace, such as the Pod security level that the addon needs.
+	Labels map[string]string `json:"labels,omitempty" keys:"labelKey,notBerths,notNameLabel" is:"labelValue"`
 	// Annotations are for the install namespace.
-	Annotations map[string]string `json:"annotations,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty" keys:"annotationKey,notBerths,notNameLabel"`
 }
 
-// CleanupPolicy says whether a namespace that the agent has left may be deleted.
+// CleanupPolicy says whether a namespace that the addon has left may be deleted.
 type CleanupPolicy string
 
 // The cleanup policies. A loaded addon always has one.
@@ -86,38 +99,43 @@ const (
 	Never              CleanupPolicy = "Never"
 )
 
-// Cleanup says what becomes of a namespace that the agent has left.
+// Cleanup says what becomes of a namespace that the addon has left.
 type Cleanup struct {
-	Policy CleanupPolicy `json:"policy,omitempty"`
-	// Leftovers are what the agent creates at run time, and so no reason to keep the namespace.
+	// Policy says whether it may be deleted. The default is IfCreatedAndUnused.
+	Policy CleanupPolicy `json:"policy,omitempty" enum:"IfCreatedAndUnused,Never"`
+	// Leftovers are what the addon creates at run time, and so no reason to keep the namespace.
 	Leftovers []Leftover `json:"leftovers,omitempty"`
 }
 
 // Leftover names objects exactly by type, and by a glob pattern of their name.
 type Leftover struct {
-	// Group is empty for the core group.
-	Group string `json:"group,omitempty"`
-	Kind  string `json:"kind"`
-	Name  string `json:"name"`
+	// Group is the API group, and empty for the core group.
+	Group string `json:"group,omitempty" is:"group"`
+	// Kind is never PersistentVolumeClaim.
+	Kind string `json:"kind" is:"kind,noClaim"`
+	// Name is a name, or a glob pattern that has more than wildcards.
+	Name string `json:"name" is:"glob,narrowGlob"`
 }
 
 // Rule changes how the objects that it matches are treated.
 type Rule struct {
-	// Group, when set, and Kind match exactly. Name is a glob pattern; empty matches every name.
-	Group string `json:"group,omitempty"`
-	Kind  string `json:"kind"`
-	Name  string `json:"name,omitempty"`
+	// Group is the API group. Empty matches every group.
+	Group string `json:"group,omitempty" is:"group"`
+	// Kind matches exactly.
+	Kind string `json:"kind" is:"kind"`
+	// Name is a name or a glob pattern. Empty matches every name.
+	Name string `json:"name,omitempty" is:"glob"`
 
-	// PinTo is the object's namespace, wherever the agent runs.
-	PinTo string `json:"pinTo,omitempty"`
+	// PinTo is the object's namespace, wherever the addon runs.
+	PinTo string `json:"pinTo,omitempty" is:"dnsLabel"`
 	// CopyTo are namespaces that get a copy as well.
-	CopyTo []string `json:"copyTo,omitempty"`
+	CopyTo []string `json:"copyTo,omitempty" is:"dnsLabel"`
 	// Keep leaves the object behind on uninstall.
 	Keep bool `json:"keep,omitempty"`
 	// Optional marks a kind that a cluster may not have.
 	Optional bool `json:"optional,omitempty"`
-	// AgentWrites are the JSONPaths of fields that the agent writes itself.
-	AgentWrites []string `json:"agentWrites,omitempty"`
+	// AgentWrites are the JSONPaths of fields that the addon writes itself.
+	AgentWrites []string `json:"agentWrites,omitempty" is:"jsonPath"`
 }
 
 // Matches reports whether the rule covers the object.
@@ -130,7 +148,7 @@ func (l Leftover) Matches(id manifest.ID) bool {
 	return l.Group == id.Group && l.Kind == id.Kind && glob(l.Name, id.Name)
 }
 
-// Allows reports whether the agent may run in the namespace.
+// Allows reports whether the addon may run in the namespace.
 func (n Namespaces) Allows(namespace string) bool {
 	return len(n.Allowed) == 0 || namespace == n.Default ||
 		slices.ContainsFunc(n.Allowed, func(pattern string) bool { return glob(pattern, namespace) })

@@ -3,6 +3,7 @@ package addon
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 )
 
@@ -12,11 +13,10 @@ func ParseLeftover(text string) (Leftover, error) {
 	if len(parts) != 3 {
 		return Leftover{}, errors.New("write it as GROUP/KIND/NAME, with an empty GROUP for core kinds, as in /ConfigMap/corporate-ca")
 	}
-	leftover := Leftover{Group: parts[0], Kind: parts[1], Name: parts[2]}
 	var found problems
-	if found.checkCleanup(Cleanup{Leftovers: []Leftover{leftover}}); len(found) > 0 {
-		where := found[0].where
-		return Leftover{}, fmt.Errorf("its %v %s", where[len(where)-1], found[0].message)
+	found.checkFields(map[string]any{"group": parts[0], "kind": parts[1], "name": parts[2]}, reflect.TypeFor[Leftover](), nil)
+	if len(found) > 0 {
+		return Leftover{}, fmt.Errorf("its %s %s", found[0].where, found[0].message)
 	}
-	return leftover, nil
+	return Leftover{Group: parts[0], Kind: parts[1], Name: parts[2]}, nil
 }

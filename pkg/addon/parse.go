@@ -31,7 +31,7 @@ func Parse(data []byte) (Definition, error) {
 	// The keys of some other file would all be unknown, which hides the one thing that is wrong.
 	found := checkType(doc.Value)
 	if len(found) == 0 {
-		found.checkShape(doc.Value, reflect.TypeFor[Definition](), nil)
+		found.checkShape(doc.Value, reflect.TypeFor[Definition](), "", nil)
 	}
 	if len(found) > 0 {
 		return Definition{}, found.errorIn(doc)

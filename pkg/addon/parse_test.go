@@ -101,6 +101,11 @@ var _ = DescribeTable("Parse and the schema both accept",
 	Entry("a reference and a range", header+"source: {chart: 'oci://registry.example:5000/tide', version: ^1.2}"),
 )
 
+var _ = It("takes an empty optional field for an absent one", func() {
+	text := header + "source: {chart: a, digest: ''}\nnamespace: {default: '', allowed: null}\ncleanup:\n"
+	Expect(addon.Parse([]byte(text))).To(HaveField("Source", addon.Source{Chart: "a"}))
+})
+
 var _ = DescribeTable("Parse and the schema both refuse",
 	func(text, want string) {
 		Expect(addon.Parse([]byte(text))).Error().To(MatchError(ContainSubstring(want)))
@@ -113,6 +118,10 @@ var _ = DescribeTable("Parse and the schema both refuse",
 	Entry("a mistyped key in JSON", "\n{\n\t\"name\": \"a\",\n\t\"sorce\": {}\n}", "line 4: sorce is an unknown key; the nearest valid one is source"),
 	Entry("a version that reads as a number", header+"source:\n  version: 1.10", "line 5: source.version reads as 1.1, which is not text; quote it"),
 	Entry("text for a mapping", minimal+"namespace: sea", "line 5: namespace must be a mapping"),
+	Entry("a mapping for a list", minimal+"objects: {kind: Secret}", "line 5: objects must be a list"),
+	Entry("an empty rule", minimal+"objects:\n-", "objects[0].kind is missing"),
+	Entry("an empty item", minimal+"objects: [{kind: Secret, copyTo: [null]}]", "objects[0].copyTo[0] is missing"),
+	Entry("a name of 64 letters", strings.Replace(minimal, "tide", strings.Repeat("a", 64), 1), "is not a DNS label"),
 	Entry("a quoted boolean", minimal+"dropCRDDescriptions: 'true'", "must be true or false"),
 	Entry("a list", "- a", "line 1: the definition must be a mapping"),
 	Entry("another kind", "apiVersion: v1\nkind: ConfigMap\ndata: {}", `line 2: kind is "ConfigMap", not AddonDefinition`),
@@ -126,12 +135,9 @@ var _ = DescribeTable("Parse and the schema both refuse",
 	Entry("a label that reads as a boolean", minimal+"namespace: {labels: {audited: yes}}", "namespace.labels.audited reads as true, which is not text; quote it"),
 	Entry("no source", header, "source needs exactly one"),
 	Entry("two sources", header+"source: {chart: a, manifests: b}", "source needs exactly one"),
-	Entry("a version of manifests", header+"source: {manifests: b, version: v1}", "do not apply"),
-	Entry("a repository without a version", header+"source: {chart: a, repository: 'https://charts.example'}", "source.version is missing"),
-	Entry("a password in a URL", header+"source: {chart: a, version: v1, repository: 'https://u:p@charts.example'}", "holds credentials"),
 	Entry("a short digest", header+"source: {chart: a.tgz, digest: 'sha256:ab'}", "64 lower-case"),
 	Entry("an unknown policy", minimal+"cleanup: {policy: Always}", "use IfCreatedAndUnused or Never"),
-	Entry("a claim as a leftover", leftover("{kind: PersistentVolumeClaim, name: data}"), "line 7: cleanup.leftovers[0].kind may not be PersistentVolumeClaim"),
+	Entry("a claim as a leftover", leftover("{kind: PersistentVolumeClaim, name: data}"), `line 7: cleanup.leftovers[0].kind "PersistentVolumeClaim" would have its data deleted`),
 	Entry("a leftover of any name", leftover("{kind: Secret, name: '*'}"), "more than wildcards"),
 	Entry("a leftover of nearly any name", leftover("{kind: Secret, name: '[a-z]?*-*'}"), "more than wildcards"),
 	Entry("a leftover without a name", leftover("{kind: Secret}"), "more than wildcards"),
@@ -170,6 +176,9 @@ var _ = DescribeTable("Parse alone refuses",
 	Entry("a glob for a target", patched("{name: '*'}", "a: b"), "line 6: patches[0].target.name must be a name or a regular expression"),
 	Entry("a malformed selector", patched("{labelSelector: 'a: b'}", "a: b"), "line 6: patches[0].target.labelSelector must be a selector"),
 	Entry("values for manifests", header+"source: {manifests: .}\nvalues: {a: b}", "line 5: values would have no effect"),
+	Entry("a version of manifests", header+"source: {manifests: b, version: v1}", "do not apply"),
+	Entry("a repository without a version", header+"source: {chart: a, repository: 'https://charts.example'}", "source.version is missing"),
+	Entry("a password in a URL", header+"source: {chart: a, version: v1, repository: 'https://u:p@charts.example'}", "holds credentials"),
 	Entry("a reference without a version", header+"source: {chart: 'oci://registry.example:5000/tide'}", "source.version is missing"),
 	Entry("a reference with two", header+"source: {chart: 'oci://registry.example/tide:1.0.0', version: 2.0.0}", "remove one"),
 	Entry("a chart's URL", header+"source: {chart: 'https://charts.example/tide.tgz'}", "is a URL"),

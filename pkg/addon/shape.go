@@ -7,40 +7,37 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/berth-addon/berth/internal/textrule"
 )
 
-// checkShape compares a parsed document with the type that it is to fill. encoding/json would
+// checkShape compares a parsed document with the field that it is to fill. encoding/json would
 // stop at the first fault, without its line, and would accept keys in any letter case.
-func (p *problems) checkShape(value any, want reflect.Type, where location) {
-	if value == nil || want.Kind() == reflect.Interface {
-		return
+func (p *problems) checkShape(value any, want reflect.Type, tag reflect.StructTag, where location) {
+	fields, isMapping := value.(map[string]any)
+	items, isList := value.([]any)
+	text, isText := value.(string)
+	switch kind := want.Kind(); {
+	case kind == reflect.Pointer && value != nil:
+		p.checkShape(value, want.Elem(), tag, where)
+	case kind == reflect.Struct && (isMapping || value == nil):
+		p.checkFields(fields, want, where)
+	case kind == reflect.Map && isMapping:
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			p.checkText(key, textrule.ForKeys(tag), where.and(key))
+			p.checkShape(fields[key], want.Elem(), tag, where.and(key))
+		}
+	case kind == reflect.Slice && isList:
+		for i, item := range items {
+			p.checkShape(item, want.Elem(), tag, where.and(i))
+		}
+	case kind == reflect.String && (isText || value == nil):
+		p.checkText(text, textrule.ForValues(tag), where)
+	case kind == reflect.String && !isMapping && !isList:
+		p.add(where, "reads as %v, which is not text; quote it", value)
+	case value != nil && kind != reflect.Interface && kind != reflect.TypeOf(value).Kind():
+		p.add(where, "must be %s", shapeNames[kind])
 	}
-	if want.Kind() == reflect.Pointer {
-		want = want.Elem()
-	}
-	switch value := value.(type) {
-	case map[string]any:
-		if want.Kind() == reflect.Struct || want.Kind() == reflect.Map {
-			p.checkKeys(value, want, where)
-			return
-		}
-	case []any:
-		if want.Kind() == reflect.Slice {
-			for i, item := range value {
-				p.checkShape(item, want.Elem(), where.and(i))
-			}
-			return
-		}
-	default:
-		if want.Kind() == reflect.TypeOf(value).Kind() {
-			return
-		}
-		if want.Kind() == reflect.String {
-			p.add(where, "reads as %v, which is not text; quote it", value)
-			return
-		}
-	}
-	p.add(where, "must be %s", shapeNames[want.Kind()])
 }
 
 var shapeNames = map[reflect.Kind]string{
@@ -49,18 +46,39 @@ var shapeNames = map[reflect.Kind]string{
 	reflect.Slice:  "a list",
 	reflect.String: "text",
 	reflect.Bool:   "true or false, without quotes",
+	reflect.Int64:  "a whole number, without quotes",
 }
 
-func (p *problems) checkKeys(value map[string]any, want reflect.Type, where location) {
+func (p *problems) checkFields(fields map[string]any, want reflect.Type, where location) {
 	valid := keysOf(want)
-	for _, key := range slices.Sorted(maps.Keys(value)) {
-		if want.Kind() == reflect.Map {
-			p.checkShape(value[key], want.Elem(), where.and(key))
-		} else if field, ok := valid[key]; ok {
-			p.checkShape(value[key], field, where.and(key))
-		} else if len(*p) < maxProblems {
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if _, ok := valid[key]; !ok && len(*p) < maxProblems {
 			p.add(where.and(key), "is an unknown key; the nearest valid one is %s", nearest(key, want))
 		}
+	}
+	for field := range want.Fields() {
+		key, _, optional := strings.Cut(field.Tag.Get("json"), ",")
+		absent := fields[key] == nil || fields[key] == "" && field.Type.Kind() == reflect.String
+		switch {
+		case absent && optional:
+		case absent && field.Type.Kind() != reflect.Struct && (field.Type.Kind() != reflect.String || textrule.ForValues(field.Tag) == nil):
+			p.add(where.and(key), "is missing")
+		default:
+			p.checkShape(fields[key], field.Type, field.Tag, where.and(key))
+		}
+	}
+}
+
+func (p *problems) checkText(text string, rules []textrule.Rule, where location) {
+	broken := slices.IndexFunc(rules, func(rule textrule.Rule) bool { return !rule.Allows(text) })
+	switch {
+	case broken < 0:
+	case where[len(where)-1] == text:
+		p.add(where, "%s; %s", rules[broken].Fault, rules[broken].Fix)
+	case text == "":
+		p.add(where, "is missing; %s", rules[broken].Fix)
+	default:
+		p.add(where, "%q %s; %s", text, rules[broken].Fault, rules[broken].Fix)
 	}
 }
 
