@@ -25,15 +25,30 @@ type Bin struct {
 
 	size   int
 	losing bool
+	// retired is true for a work that takes no items, so that it is deleted.
+	retired bool
 }
 
 // Pack spreads the items over an addon's payload works, CRD works first. An object stays in the
 // work where it is, unless it no longer fits or belongs there.
 func Pack(addonName string, items []Item, works []*Seen) []*Bin {
-	p := packer{addon: addonName, homes: make(map[manifest.ID]*Bin, len(items))}
+	// One work is retired at a time: its successor seems to lose objects only while it is still in the running.
+	for retired := []*Seen(nil); ; {
+		p := pack(addonName, items, works, retired)
+		i := slices.IndexFunc(p.bins, func(bin *Bin) bool { return !bin.retired && p.cannotPrune(bin) })
+		if i < 0 {
+			return p.bins
+		}
+		retired = append(retired, p.bins[i].Seen)
+	}
+}
+
+// pack leaves the retired works empty.
+func pack(addonName string, items []Item, works, retired []*Seen) *packer {
+	p := &packer{addon: addonName, homes: make(map[manifest.ID]*Bin, len(items))}
 	holders := map[manifest.ID][]*Bin{}
 	for _, seen := range slices.SortedFunc(slices.Values(works), func(a, b *Seen) int { return strings.Compare(a.Name, b.Name) }) {
-		bin := &Bin{Name: seen.Name, Role: seen.Role(), Seen: seen}
+		bin := &Bin{Name: seen.Name, Role: seen.Role(), Seen: seen, retired: slices.Contains(retired, seen)}
 		p.bins = append(p.bins, bin)
 		for _, entry := range seen.Entries {
 			holders[entry.ID] = append(holders[entry.ID], bin)
@@ -56,7 +71,7 @@ func Pack(addonName string, items []Item, works []*Seen) []*Bin {
 	// Nothing moves into a work that is itself waiting to lose an object: the two could wait for each other.
 	p.block()
 	for _, item := range homeless {
-		open := slices.DeleteFunc(slices.Clone(p.bins), func(bin *Bin) bool { return bin.losing || bin.Blocked })
+		open := slices.DeleteFunc(slices.Clone(p.bins), func(bin *Bin) bool { return bin.losing || bin.Blocked || bin.mixes(item) })
 		if !p.place(item, open) {
 			p.put(item, p.newBin(item.Role))
 		}
@@ -67,7 +82,7 @@ func Pack(addonName string, items []Item, works []*Seen) []*Bin {
 	}
 	order := []Role{CRDs, Agent, Optional}
 	slices.SortStableFunc(p.bins, func(a, b *Bin) int { return slices.Index(order, a.Role) - slices.Index(order, b.Role) })
-	return p.bins
+	return p
 }
 
 type packer struct {
@@ -79,7 +94,7 @@ type packer struct {
 // place puts the item in the first of the bins that will take it.
 func (p *packer) place(item Item, bins []*Bin) bool {
 	for _, bin := range bins {
-		if bin.Role == item.Role && bin.size+len(item.Raw) <= capacity {
+		if bin.Role == item.Role && !bin.retired && bin.size+len(item.Raw) <= capacity {
 			p.put(item, bin)
 			return true
 		}
@@ -102,13 +117,13 @@ func (p *packer) newBin(role Role) *Bin {
 	}
 }
 
-// block marks each work that owns an object whose new home has not acknowledged it. An optional kind
-// is not waited for, since the cluster may never know it.
+// block marks each work that owns an object whose new home has not acknowledged it. An optional or
+// unknown kind is not waited for, since the cluster may never know it.
 func (p *packer) block() {
 	for _, bin := range p.bins {
 		bin.Blocked = bin.Seen != nil && slices.ContainsFunc(bin.Seen.Entries, func(entry Entry) bool {
 			home := p.homes[entry.ID]
-			return home != nil && home != bin && home.Role != Optional && !entry.Orphaned && !home.acknowledges(entry.ID)
+			return home != nil && home != bin && home.Role != Optional && !entry.Orphaned && !entry.unknown() && !home.acknowledges(entry.ID)
 		})
 	}
 }
@@ -119,6 +134,25 @@ func (p *packer) block() {
 func (p *packer) wouldStrand(bin *Bin) bool {
 	return bin.Seen != nil && bin.Seen.Noticed() && !bin.Seen.Answered && len(bin.Items) > 0 &&
 		slices.ContainsFunc(bin.Seen.Entries, func(entry Entry) bool { return !entry.Orphaned && p.homes[entry.ID] != bin })
+}
+
+// cannotPrune reports whether the bin drops an object that the work agent has applied beside an unknown kind. It
+// remembers nothing that it applies meanwhile, so only deleting the whole work removes that object.
+func (p *packer) cannotPrune(bin *Bin) bool {
+	return bin.Seen != nil && bin.Role != Optional && slices.ContainsFunc(bin.Seen.Entries, Entry.unknown) &&
+		slices.ContainsFunc(bin.Seen.Entries, func(entry Entry) bool { return !entry.Orphaned && !entry.unknown() && p.homes[entry.ID] != bin })
+}
+
+// mixes reports whether an optional item would join another kind. If the cluster lacks one, the other is never pruned.
+func (b *Bin) mixes(item Item) bool {
+	kind := item.ID.GroupKind()
+	return item.Role == Optional && (slices.ContainsFunc(b.Items, func(other Item) bool { return other.ID.GroupKind() != kind }) ||
+		b.Seen != nil && slices.ContainsFunc(b.Seen.Entries, func(other Entry) bool { return other.ID.GroupKind() != kind }))
+}
+
+// unknown reports whether the cluster does not serve the entry's kind.
+func (e Entry) unknown() bool {
+	return e.Failure != "" && e.resource == ""
 }
 
 func (b *Bin) acknowledges(id manifest.ID) bool {

@@ -63,6 +63,29 @@ var _ = Describe("Pack", func() {
 		Expect(pack([]work.Item{small, sized("other", 1, work.Optional)}, holding(first, work.Agent, true, small, other))).To(ContainElement(bin(first, false, "small")))
 	})
 
+	It("gives each optional kind a work of its own", func() {
+		const zero, one = "berth.agent.optional.0", "berth.agent.optional.1"
+		policy, monitor := sized("policy", 1, work.Optional), sized("monitor", 1, work.Optional)
+		monitor.ID.Kind = "Monitor"
+		Expect(pack([]work.Item{policy, monitor})).To(HaveExactElements(bin(zero, false, "policy"), bin(one, false, "monitor")))
+		Expect(pack([]work.Item{monitor}, holding(zero, work.Optional, true, policy))).To(HaveExactElements(bin(zero, false), bin(one, false, "monitor")))
+		Expect(pack([]work.Item{policy, monitor}, holding(zero, work.Optional, true, policy, monitor))).To(
+			HaveExactElements(bin(zero, false, "policy", "monitor")), "but parts none that an earlier release put together")
+	})
+
+	It("replaces a work that would have to prune beside an unknown kind", func() {
+		unknown := sized("unknown", 1, work.Agent)
+		old := holding(first, work.Agent, true, small, other, unknown)
+		old.Entries[2] = work.Entry{ID: unknown.ID, Failure: "no such kind"}
+		Expect(pack([]work.Item{small, other, unknown}, old)).To(HaveExactElements(bin(first, false, "small", "other", "unknown")))
+		Expect(pack([]work.Item{small, other}, old)).To(HaveExactElements(bin(first, false, "small", "other")), "dropping that kind needs no pruning")
+
+		Expect(pack([]work.Item{small, unknown}, old)).To(HaveExactElements(bin(first, true), bin(second, false, "small", "unknown")))
+		next := holding(second, work.Agent, true, small, unknown)
+		next.Entries[1] = old.Entries[2]
+		Expect(pack([]work.Item{small, unknown}, old, next)).To(HaveExactElements(bin(first, false), bin(second, false, "small", "unknown")))
+	})
+
 	It("keeps one agent work when an inherited one gives up its orphaned CRDs", func() {
 		crd := sized("crd", 1, work.CRDs)
 		crd.Orphan = true
