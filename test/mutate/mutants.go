@@ -96,6 +96,10 @@ var mutants = []mutant{
 		pattern: " || p.wouldStrand(bin)", replacement: "",
 	},
 	{
+		name: "unknown-kind", effect: "a spec drops objects that were applied beside an unknown kind", file: "pkg/work/pack.go",
+		pattern: "!bin.retired && p.cannotPrune(bin)", replacement: "false",
+	},
+	{
 		name: "generation", effect: "an acknowledgement of any generation counts", file: "pkg/work/seen.go",
 		pattern: "applied.ObservedGeneration != s.Generation &&", replacement: "false &&",
 	},
@@ -147,6 +151,14 @@ var mutants = []mutant{
 	{
 		name: "passwords", effect: "generated values are looked up under other keys", file: "pkg/render/recorder.go", tests: "test/golden",
 		pattern: `"%s.%d", call`, replacement: `"%s-%d", call`, beyondSimulation: "it runs one release",
+	},
+	{
+		name: "outdated-owner", effect: "any work of the owner's name stands for it, whatever the hub's URL was", file: "pkg/plan/owners.go",
+		pattern: "return !seen.MayOwn(o.object)", replacement: "return false",
+	},
+	{
+		name: "kept-owners", effect: "only a namespace's owners are read", file: "pkg/work/owners.go",
+		pattern: "!i.Orphan || readOnly ||", replacement: "true || readOnly ||",
 	},
 	{
 		name: "own-secrets", effect: "clusters share generated secrets", file: "pkg/plan/cache.go",

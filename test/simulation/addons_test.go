@@ -44,6 +44,8 @@ const (
 	scalerV1 = `{"apiVersion":"autoscaling/v1","kind":"HorizontalPodAutoscaler","metadata":{"name":"NAME","namespace":"origin"}}`
 	scalerV2 = `{"apiVersion":"autoscaling/v2","kind":"HorizontalPodAutoscaler","metadata":{"name":"NAME","namespace":"origin"}}`
 	optional = `{"apiVersion":"absent.test/v1","kind":"Absent","metadata":{"name":"NAME","namespace":"origin"}}`
+	monitor  = `{"apiVersion":"present.test/v1","kind":"Monitor","metadata":{"name":"NAME","namespace":"origin"}}`
+	scraper  = `{"apiVersion":"late.test/v1","kind":"Scraper","metadata":{"name":"NAME","namespace":"origin"}}`
 )
 
 func ballast(name string, kib int) string {
@@ -64,11 +66,12 @@ var releases = sync.OnceValue(func() (all [addonCount][]release) {
 		}
 		add("first", ownNamespace, crd, webhook, settings, scalerV1, certs)
 		add("adding keep", ownNamespace, crd, webhook, kept, scalerV2)
-		add("dropping most", optional)
+		add("dropping most", optional, monitor)
 		add("with a claim", crd, claim, settings)
 		add("large", crd, settings, ballast("left", 200), ballast("right", 200))
 		add("outgrown", crd, settings, ballast("left", 300), ballast("right", 300))
 		add("keeping its certificate", ownNamespace, crd, keptCerts)
+		add("needing a kind", crd, settings, scraper, monitor)
 	}
 	return all
 })
@@ -82,7 +85,7 @@ func newAddon(a int, version string, documents []string) *addon.Addon {
 		Definition: addon.Definition{
 			Name: addonNames[a], Namespace: addon.Namespaces{WrittenFor: "origin", Default: namespaces[a]},
 			Cleanup: addon.Cleanup{Policy: addon.IfCreatedAndUnused, Leftovers: []addon.Leftover{{Group: "coordination.k8s.io", Kind: "Lease", Name: "*-leader"}}},
-			Objects: []addon.Rule{{Kind: "Absent", Optional: true}},
+			Objects: []addon.Rule{{Kind: "Absent", Optional: true}, {Kind: "Monitor", Optional: true}},
 		},
 		Content: &addon.Content{Manifests: objs, Digest: version},
 	}
@@ -118,7 +121,7 @@ type body struct {
 var plurals = map[string]string{
 	"Namespace": "namespaces", "ServiceAccount": "serviceaccounts", "ConfigMap": "configmaps", "Secret": "secrets", "PersistentVolumeClaim": "persistentvolumeclaims",
 	"Role": "roles", "RoleBinding": "rolebindings", "ClusterRole": "clusterroles", "ClusterRoleBinding": "clusterrolebindings",
-	"Deployment": "deployments", "Job": "jobs", "HorizontalPodAutoscaler": "horizontalpodautoscalers",
+	"Monitor": "monitors", "Scraper": "scrapers", "Deployment": "deployments", "Job": "jobs", "HorizontalPodAutoscaler": "horizontalpodautoscalers",
 	"CustomResourceDefinition": "customresourcedefinitions", "ValidatingWebhookConfiguration": "validatingwebhookconfigurations",
 }
 

@@ -15,21 +15,26 @@ import (
 const (
 	resync     = 5 * time.Minute
 	evictAfter = time.Hour
+
+	unknownKind = "the server has no such kind"
 )
 
 // agent is the work agent. While it is offline it does nothing, and afterwards it sees only the last spec.
 type agent struct {
 	offline bool
-	applied []*appliedWork
+	// hubHash stands for the hub's URL, and lastHubHash for the one before.
+	hubHash, lastHubHash string
+	applied              []*appliedWork
 }
 
 // appliedWork is an AppliedManifestWork, and the work agent's queue entries for it.
 type appliedWork struct {
 	name    string
+	hubHash string
 	uid     types.UID
 	addon   int
 	tracked []*object
-	// lost is when its work was first found missing from the hub.
+	// lost is when it was first found outdated.
 	lost     time.Time
 	deleting bool
 	// forfeit and collected are for the promises: see noteCollected.
@@ -59,13 +64,18 @@ type observation struct {
 	cluster int
 }
 
+// appliedWork returns the work's record under the hub's current URL, or nil.
 func (a *agent) appliedWork(name string) *appliedWork {
 	for _, applied := range a.applied {
-		if applied.name == name {
+		if applied.name == name && applied.hubHash == a.hubHash {
 			return applied
 		}
 	}
 	return nil
+}
+
+func (a *agent) owner(uid types.UID) *appliedWork {
+	return a.applied[slices.IndexFunc(a.applied, func(applied *appliedWork) bool { return applied.uid == uid })]
 }
 
 func (w *world) offerAgent() {
@@ -103,7 +113,7 @@ func (w *world) offerApplied(applied *appliedWork) {
 		if applied.finalized != w.cluster.version+1 {
 			w.offer(pruning, func() { w.finalize(applied) })
 		}
-	case w.hub.work(applied.name) != nil:
+	case !w.outdated(applied):
 		applied.lost = time.Time{}
 	case applied.lost.IsZero():
 		applied.lost = w.now
@@ -114,10 +124,6 @@ func (w *world) offerApplied(applied *appliedWork) {
 			applied.deleting, applied.forfeit = true, true
 		})
 	}
-}
-
-func (w *world) awaitsEviction() bool {
-	return slices.ContainsFunc(w.agent.applied, func(applied *appliedWork) bool { return w.hub.work(applied.name) == nil })
 }
 
 func (w *world) due(last workSync, s *stored) bool {
@@ -132,20 +138,22 @@ func (w *world) notice(s *stored) {
 func (w *world) apply(s *stored) {
 	applied := w.agent.appliedWork(s.Name)
 	if applied == nil {
-		applied = &appliedWork{name: s.Name, uid: w.uid(), addon: s.addon}
+		applied = &appliedWork{name: s.Name, hubHash: w.agent.hubHash, uid: w.uid(), addon: s.addon}
 		w.agent.applied = append(w.agent.applied, applied)
 	}
 	w.log("agent applies %s at generation %d", s.Name, s.Generation)
 	sync := &workSync{work: s, at: w.now}
 	for _, b := range s.bodies {
+		before := w.cluster.get(b.id)
+		owned := before != nil && slices.Contains(before.owners, applied.uid)
 		failure := w.applyManifest(applied, s, b)
-		sync.objects, sync.errors = append(sync.objects, w.cluster.get(b.id)), append(sync.errors, failure)
-		sync.failed = sync.failed || failure != "" && plurals[b.Kind] != ""
+		obj := w.cluster.get(b.id)
+		sync.objects, sync.errors, sync.failed = append(sync.objects, obj), append(sync.errors, failure), sync.failed || failure != ""
+		if s.seen().Answered && !owned {
+			applied.noteUntracked([]*object{obj})
+		}
 	}
 	sync.cluster, applied.sync = w.cluster.version, sync
-	if s.seen().Answered {
-		applied.noteUntracked(sync.objects)
-	}
 }
 
 func identify(b *body) workv1.ResourceIdentifier {
@@ -169,8 +177,8 @@ func (w *world) applyManifest(applied *appliedWork, s *stored, b *body) string {
 	_, strategy := configOf(s, identify(b))
 	obj := w.cluster.get(b.id)
 	switch {
-	case plurals[b.Kind] == "":
-		return "the server has no such kind"
+	case !w.cluster.serves(b.Kind):
+		return unknownKind
 	case strategy == workv1.UpdateStrategyTypeReadOnly:
 		return "" // It leaves an owner reference where it is, whatever the rules say.
 	case obj == nil && b.id.Namespace != "" && !w.cluster.active(b.id.Namespace):
@@ -200,9 +208,10 @@ func (w *world) prune(applied *appliedWork) {
 	sync := applied.sync
 	applied.sync = nil
 	tracked := slices.DeleteFunc(slices.Clone(sync.objects), func(obj *object) bool { return obj == nil })
-	// While one kind is unknown, nothing is pruned.
-	complete := !slices.ContainsFunc(sync.work.bodies, func(b *body) bool { return plurals[b.Kind] == "" })
-	if complete {
+	// While one kind is unknown, nothing is pruned and nothing remembered.
+	known := !slices.Contains(sync.errors, unknownKind)
+	complete := known
+	if known {
 		dropped := slices.DeleteFunc(slices.Clone(applied.tracked), func(old *object) bool {
 			return slices.ContainsFunc(tracked, func(obj *object) bool { return obj.id == old.id })
 		})
@@ -218,7 +227,7 @@ func (w *world) prune(applied *appliedWork) {
 	w.log("agent prunes and reports %s", applied.name)
 	if applied.synced = *sync; complete {
 		applied.tracked = tracked
-	} else {
+	} else if known {
 		applied.noteUntracked(tracked)
 	}
 	for _, obj := range tracked {
@@ -255,7 +264,8 @@ func (w *world) agentMayDelete(obj *object) bool {
 // finalize deletes an AppliedManifestWork. Kubernetes then collects what it owned but did not track.
 func (w *world) finalize(applied *appliedWork) {
 	w.log("agent finalizes %s", applied.name)
-	if !w.release(applied, applied.tracked) {
+	// Berth cannot keep a right for a record that it does not see, and leaves that one's webhook to Kubernetes.
+	if !w.release(applied, applied.tracked) && applied.hubHash == w.agent.hubHash {
 		applied.finalized = w.cluster.version + 1
 		return
 	}

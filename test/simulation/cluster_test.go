@@ -19,6 +19,8 @@ type cluster struct {
 	objects []*object
 	// apiDown is an aggregated API that does not answer; noImage keeps Jobs from starting.
 	apiDown, noImage bool
+	// scrapers is true once somebody has installed the CRD of that kind, which a release needs.
+	scrapers bool
 	// lastActive holds the world's serial when each namespace was last deleted.
 	lastActive map[string]int
 	// copies are the namespaces that a user exported before deleting them.
@@ -56,6 +58,10 @@ func (c *cluster) get(id manifest.ID) *object {
 		}
 	}
 	return nil
+}
+
+func (c *cluster) serves(kind string) bool {
+	return plurals[kind] != "" && (kind != "Scraper" || c.scrapers)
 }
 
 func (c *cluster) active(name string) bool {

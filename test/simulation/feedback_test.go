@@ -21,6 +21,9 @@ func (w *world) report(sync *workSync) bool {
 		entry := workv1.ManifestCondition{ResourceMeta: workv1.ManifestResourceMeta{
 			Group: b.id.Group, Kind: b.Kind, Resource: plurals[b.Kind], Namespace: b.id.Namespace, Name: b.id.Name,
 		}}
+		if sync.errors[i] == unknownKind {
+			entry.ResourceMeta.Resource = ""
+		}
 		for _, old := range s.Status.ResourceStatus.Manifests {
 			if old.ResourceMeta == entry.ResourceMeta {
 				entry.Conditions, entry.StatusFeedbacks = slices.Clone(old.Conditions), old.StatusFeedbacks
@@ -66,7 +69,11 @@ func (w *world) read(s *stored) (entries []workv1.ManifestCondition, changed boo
 	for i := range entries {
 		entry, m := &entries[i], entries[i].ResourceMeta
 		obj := w.cluster.get(manifest.ID{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name})
-		if status := conditionStatus(obj != nil); !meta.IsStatusConditionPresentAndEqual(entry.Conditions, workv1.ManifestAvailable, status) {
+		status := conditionStatus(obj != nil)
+		if m.Resource == "" {
+			obj, status = nil, metav1.ConditionUnknown
+		}
+		if !meta.IsStatusConditionPresentAndEqual(entry.Conditions, workv1.ManifestAvailable, status) {
 			entry.Conditions, changed = slices.Clone(entry.Conditions), true
 			meta.SetStatusCondition(&entry.Conditions, metav1.Condition{Type: workv1.ManifestAvailable, Status: status, LastTransitionTime: metav1.NewTime(w.now)})
 		}
@@ -111,12 +118,12 @@ func (w *world) field(obj *object, path string) string {
 	case `.metadata.annotations.berth\.dev/verdict`:
 		return obj.job.verdict
 	case `.metadata.ownerReferences[?(@.kind=="AppliedManifestWork")].name`:
-		// Feedback carries scalars only, so several owners give nothing.
-		i := slices.IndexFunc(w.agent.applied, func(applied *appliedWork) bool { return len(obj.owners) == 1 && obj.owners[0] == applied.uid })
-		if i < 0 {
+		if len(obj.owners) == 0 {
 			return ""
 		}
-		return "hub-" + w.agent.applied[i].name
+		// Of several matches, feedback carries only the first.
+		first := w.agent.owner(obj.owners[0])
+		return first.hubHash + "-" + first.name
 	case ".status.phase":
 		return when(obj.terminating, "Terminating") + when(!obj.terminating, "Active")
 	case ".spec.replicas":

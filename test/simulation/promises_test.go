@@ -17,11 +17,12 @@ import (
 //
 //   - An object created between the Job's last scan and its delete is lost.
 //   - A work that another manager wrote, and that is deleted or lost before Berth could protect it,
-//     takes what it owns. So does any work that the work agent evicts after a restore.
+//     takes what it owns. So does what the work agent evicts after a restore or a change of the hub's
+//     URL. eviction_test.go says when the status must warn of that.
 //   - A copy of a namespace passes for the original if it replaced the original before the hub had
 //     any report of the apply that created it.
-//   - The work agent forgets an object that it creates on a later attempt at a generation that it has
-//     already answered, if the spec changes before it has recorded that object.
+//   - The work agent forgets an object that it creates or adopts on a later attempt at a generation that
+//     it has already answered, if the spec changes before it has recorded that object.
 //   - A webhook configuration outlasts a work agent that never got, or lost, the right to delete it
 //     because the hub took away the works that grant it.
 //   - After a restore nothing says which of several agent works held an object. One that lands in
@@ -41,10 +42,12 @@ type provenance struct {
 	reported bool
 	// lookalike is a copy of a namespace that was never reported; slipped is an object that the work agent may forget.
 	lookalike, slipped bool
-	// restored is true for a Job that outlived the hub which ordered it.
+	// restored is true for a Job that outlived the hub which ordered it, or that hub's URL.
 	restored bool
 	// replaced is true from when the agent drops an object's owner until it is next applied; meshed is true for Istio's.
 	replaced, meshed bool
+	// inheritedBy is the MCA that another manager installed into this namespace.
+	inheritedBy types.UID
 }
 
 // ghost is what the promises know of an addon.

@@ -132,7 +132,7 @@ func (w *world) checkInstalled(a int) {
 	}
 	w.checkLabels(a, at)
 	for _, item := range w.ghosts[a].wanted {
-		if item.Role != work.Optional && w.cluster.get(item.ID) == nil {
+		if w.cluster.serves(item.ID.Kind) && w.cluster.get(item.ID) == nil {
 			w.fail("%s is missing", item.ID)
 		}
 	}

@@ -37,7 +37,8 @@ var (
 	certsReplaced    = &race{slow: []actor{applying, polling, planning}, turns: []string{"uninstall", "uninstall", "move away", "upgrade", "take the Secret's name"}}
 	certsTaken       = &race{slow: []actor{applying}, turns: []string{"uninstall"}}
 	abandoned        = &race{slow: []actor{collectingOnHub}}
-	shieldWritten    = &race{50, []actor{applying}, []string{"uninstall", "upgrade", "move away", "wait", "delete the namespace"}}
+	inheritedTwice   = &race{slow: []actor{polling}, turns: []string{"sit out the eviction", "sit out the eviction", "sit out the eviction", "allow moves", "delete the config"}}
+	shieldWritten    = &race{50, []actor{applying}, []string{"uninstall", "upgrade", "move away", "wait", "delete the namespace", "change the hub's URL", "sit out the eviction"}}
 )
 
 func (w *world) passWrite(verb work.Verb, before, after *stored) {

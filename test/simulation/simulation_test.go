@@ -38,6 +38,7 @@ var mustReach = []string{
 	"event: AgentMoved", "event: TakenOver", "event: MoveHeld", "phase: Releasing", "phase: Cancelling",
 	"write: protect", "write: conflict", "write: not confirmed", "write: postponed", "crash between two writes",
 	"agent: handed an object over", "agent: lost a report", "agent: evicted", "namespace restored from a copy", "shared a namespace",
+	"warned of an eviction: Namespace", "warned of an eviction: CustomResourceDefinition", "a warning of an eviction was heeded",
 }
 
 func TestSimulation(t *testing.T) {

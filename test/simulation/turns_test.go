@@ -39,6 +39,9 @@ var turns = []turn{
 	{"delete the CMA", 2, func(w *world, a int, _ string) { w.hub.cmas[a] = nil; w.abandon(a) }},
 	{"detach", 1, (*world).detach},
 	{"restore the hub", 2, (*world).restore},
+	{"change the hub's URL", 1, (*world).changeURL},
+	{"sit out the eviction", 1, (*world).sitOutEviction},
+	{"install the missing CRD", 1, (*world).installScrapers},
 	{"crash", 5, func(w *world, _ int, _ string) { w.restart(); w.manager.down = w.chance(20) }},
 	{"go offline", 3, func(w *world, _ int, _ string) { w.setOffline(true) }},
 	{"break the aggregated API", 2, func(w *world, _ int, _ string) { w.cluster.apiDown = true }},
@@ -75,6 +78,13 @@ func (w *world) heal() {
 				w.configure(a, which, "")
 			}
 		}
+	}
+}
+
+func (w *world) installScrapers(int, string) {
+	if !w.cluster.scrapers {
+		w.cluster.scrapers = true
+		w.cluster.version++
 	}
 }
 
@@ -158,7 +168,7 @@ func (w *world) uninstall(a int, _ string) {
 }
 
 func (w *world) upgrade(a int, _ string) {
-	next := []int{0, 0, 1, 1, 2, 2, 3, 4, 4, 5, 6, 6}[w.dice.IntN(12)]
+	next := []int{0, 0, 1, 1, 2, 2, 3, 4, 4, 5, 6, 6, 7}[w.dice.IntN(13)]
 	if releases()[a][w.manager.releases[a]].name == "large" && w.chance(70) {
 		next = 5
 	}
@@ -191,6 +201,14 @@ func (w *world) takeOver(a int, namespace string) {
 	w.notice(w.hub.work(name))
 	w.apply(w.hub.work(name))
 	w.prune(w.agent.appliedWork(name))
+	if inherited := w.cluster.get(namespaceID(namespace)); inherited != nil {
+		inherited.inheritedBy = w.hub.mcas[a].UID
+	}
+	if w.chance(35) {
+		w.log("the hub's URL has just changed")
+		w.changeURL(a, namespace)
+		w.aim = moment{inheritedTwice, a, namespace}
+	}
 	w.restart()
 }
 

@@ -68,7 +68,7 @@ type violation string
 
 func newWorld(total tally, trace *strings.Builder) *world {
 	w := &world{now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), total: total, trace: trace}
-	w.cluster.lastActive = map[string]int{}
+	w.agent.hubHash, w.cluster.lastActive = "hub", map[string]int{}
 	w.cluster.objects = []*object{{id: namespaceID("open-cluster-management-agent-addon"), uid: w.uid()}}
 	w.restart()
 	return w
@@ -144,12 +144,13 @@ func (w *world) settle() {
 	w.log("== faults stop")
 	w.slowWork = ""
 	w.heal()
+	w.installScrapers(0, "")
 	w.drain()
 	for range 30 {
 		before := [2]int{w.hub.version, w.cluster.version}
 		w.now = w.now.Add(resync)
 		if w.awaitsEviction() {
-			w.now = w.now.Add(evictAfter)
+			w.awaitEviction()
 		}
 		w.drain()
 		if before == [2]int{w.hub.version, w.cluster.version} && w.manager.recheck == [addonCount]time.Time{} {
