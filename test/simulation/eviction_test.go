@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/berth-addon/berth/pkg/work"
 )
 
 // changeURL restarts the work agent with another URL of the hub, or with the last but one.
@@ -53,7 +55,10 @@ func (w *world) sitOutEviction(int, string) {
 
 // awaitEviction checks the warnings once the system has had time to give them, has a user heed them or not, and lets the hour pass.
 func (w *world) awaitEviction() {
-	for before := [2]int{}; before != [2]int{w.hub.version, w.cluster.version}; w.drain() {
+	// While OCM's addon manager is busy, an addon's annotation and then its status each wait for up to five minutes.
+	latest := w.now.Add(11 * time.Minute)
+	postponed := func() bool { return w.now.Before(w.hub.busyUntil.Add(5*time.Minute)) && w.now.Before(latest) }
+	for before := [2]int{}; before != [2]int{w.hub.version, w.cluster.version} || postponed(); w.drain() {
 		before, w.now = [2]int{w.hub.version, w.cluster.version}, w.now.Add(time.Minute)
 	}
 	var doomed []*object
@@ -97,6 +102,7 @@ func (w *world) checkWarning(a int) (doomed []*object) {
 }
 
 // keeps reports whether one of the addon's works orphans the object, or it is the namespace that this installation inherited.
+// The ClusterRole of a rights work does not count: it holds nothing of anyone's, and the next reapply brings it back.
 func (w *world) keeps(a int, obj *object) bool {
 	if obj.id.Kind == "Namespace" && obj.inheritedBy == w.hub.mcas[a].UID {
 		return true
@@ -104,6 +110,7 @@ func (w *world) keeps(a int, obj *object) bool {
 	return slices.ContainsFunc(w.hub.works, func(s *stored) bool {
 		entry, held := s.seen().Entry(obj.id)
 		_, strategy := configOf(s, workv1.ResourceIdentifier{Group: obj.id.Group, Resource: plurals[obj.id.Kind], Namespace: obj.id.Namespace, Name: obj.id.Name})
-		return s.addon == a && held && entry.Orphaned && strategy != workv1.UpdateStrategyTypeReadOnly && !s.inherited() && s.DeletionTimestamp == nil
+		return s.addon == a && held && entry.Orphaned && strategy != workv1.UpdateStrategyTypeReadOnly &&
+			s.seen().Role() != work.Rights && !s.inherited() && s.DeletionTimestamp == nil
 	})
 }
