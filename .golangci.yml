@@ -11,7 +11,9 @@ linters:
       rules:
         manifest:
           list-mode: lax
-          files: ["**/pkg/manifest/**", "**/internal/origin/**", "**/internal/textrule/**", "!$test"]
+          files: ["**/pkg/manifest/**", "**/internal/origin/**", "**/internal/textrule/**", "**/internal/yamlnode/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/internal/yamlnode
           deny: &the-rest
             - pkg: github.com/berth-addon/berth/
               desc: imports point one way, as .golangci.yml lists them
@@ -20,6 +22,7 @@ linters:
           files: ["**/internal/patch/**", "!$test"]
           allow:
             - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/internal/yamlnode
             - sigs.k8s.io/kustomize/api/filters/patchstrategicmerge
             - sigs.k8s.io/kustomize/api/types
           deny:

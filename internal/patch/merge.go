@@ -13,6 +13,8 @@ import (
 	"sigs.k8s.io/kustomize/api/filters/patchstrategicmerge"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/berth-addon/berth/internal/yamlnode"
 )
 
 // directive matches the keys that steer a strategic merge, in JSON.
@@ -33,9 +35,9 @@ func strategicMerge(text []byte) edit {
 		if err := checkMergeKeys("", patch.Object, schema); err != nil {
 			return nil, err
 		}
-		before := nodeOf(obj.Object)
+		before := yamlnode.Of(obj.Object)
 		spareOtherLists(before, text)
-		merged, err := patchstrategicmerge.Filter{Patch: yaml.NewRNode(nodeOf(patch.Object))}.Filter([]*yaml.RNode{yaml.NewRNode(before)})
+		merged, err := patchstrategicmerge.Filter{Patch: yaml.NewRNode(yamlnode.Of(patch.Object))}.Filter([]*yaml.RNode{yaml.NewRNode(before)})
 		if err != nil || len(merged) == 0 {
 			return nil, err
 		}
@@ -88,30 +90,4 @@ func spareOtherLists(node *yaml.Node, patch []byte) {
 		}
 		spareOtherLists(child, patch)
 	}
-}
-
-// nodeOf tags every value. kustomize's own conversion goes through YAML text, where a value takes
-// the quotes of the one that it replaces, and so its type.
-func nodeOf(value any) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode}
-	switch value := value.(type) {
-	case map[string]any:
-		node.Kind, node.Tag = yaml.MappingNode, yaml.NodeTagMap
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			node.Content = append(node.Content, nodeOf(key), nodeOf(value[key]))
-		}
-	case []any:
-		node.Kind, node.Tag = yaml.SequenceNode, yaml.NodeTagSeq
-		for _, item := range value {
-			node.Content = append(node.Content, nodeOf(item))
-		}
-	case string:
-		node.Tag, node.Value, node.Style = yaml.NodeTagString, value, yaml.DoubleQuotedStyle
-	case nil:
-		node.Tag, node.Value = yaml.NodeTagNull, "null"
-	default:
-		node.Value = fmt.Sprint(value)
-		node.Tag = node.ShortTag()
-	}
-	return node
 }

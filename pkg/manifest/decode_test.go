@@ -52,6 +52,9 @@ var _ = DescribeTable("Decode gives the same objects",
 	},
 	Entry("for plain YAML", pair),
 	Entry("with CRLF", strings.ReplaceAll(pair, "\n", "\r\n")),
+	Entry("with CR alone", strings.ReplaceAll(pair, "\n", "\r")),
+	Entry("with a line separator in a comment", "#\u2028#\u0085#\n"+pair),
+	Entry("with directives", "%YAML 1.1\n---\n"+oneYAML+"...\n%YAML 1.1\n--- "+twoJSON),
 	Entry("with a byte order mark", "\ufeff"+pair),
 	Entry("in little-endian UTF-16", utf16(unicode.LittleEndian, pair)),
 	Entry("in big-endian UTF-16", utf16(unicode.BigEndian, oneJSON+twoJSON)),
@@ -96,6 +99,8 @@ var _ = DescribeTable("Decode refuses",
 	Entry("such an item of a JSON list", oneJSON+"\n[\n"+twoJSON+",\n{\"kind\": \"Pod\"}]", "document 2: line 4: the object has no apiVersion"),
 	Entry("a namespace that reads as a number", header+"metadata:\n  namespace: 123\n", "line 4: the namespace of this ConfigMap reads as 123"),
 	Entry("a malformed apiVersion", "apiVersion: a/b/c\nkind: Pod\n", "neither VERSION nor GROUP/VERSION"),
+	Entry("what Kubernetes would drop after a flow mapping", "{apiVersion: v1, kind: Pod}\n"+twoYAML, "document 1: line 1: "),
+	Entry("what it would drop after an indented start", "  apiVersion: v1\n  kind: Pod\nspec: {}\n", "document 2: line "),
 	Entry("prose", "hello\n", "not a Kubernetes object"),
 	Entry("a template", header+"data: {{ .Values.data }}\n", "line 3: a key must be text"),
 	Entry("infinity", header+"a: .inf\n", "line 3: Kubernetes has no number"),
@@ -113,6 +118,11 @@ var _ = Describe("Decode", func() {
 
 	It("keeps a custom kind that is only named like a list", func() {
 		Expect(manifest.Decode([]byte("apiVersion: a.example/v1\nkind: AllowList\nspec: {}\n"))).To(HaveLen(1))
+	})
+
+	It("reads an emoji as Python escapes it in JSON", func() {
+		Expect(manifest.Decode([]byte(`{"apiVersion": "v1", "kind": "Pod", "a": "\ud83d\ude00"}`))).To(
+			ConsistOf(HaveField("Object", HaveKeyWithValue("a", "\U0001F600"))))
 	})
 
 	It("gives each alias a copy", func() {

@@ -9,16 +9,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The limits on one file or stream.
-const (
-	// MaxSize is the most bytes that it may have.
-	MaxSize = 64 << 20
-	// maxDepth is how deeply its mappings and lists may nest.
-	maxDepth = 200
-	// maxAliasExpansion is the most bytes that its YAML aliases may stand for.
-	maxAliasExpansion = 4 << 20
-)
-
 // Text returns data as UTF-8 without a byte order mark. UTF-16 is known by its mark.
 func Text(data []byte) ([]byte, error) {
 	if len(data) > MaxSize {
