@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -19,12 +21,8 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
-var (
-	// settingsFile matches the files that Helm parses as it loads a chart.
-	settingsFile = regexp.MustCompile(`^(charts/[^/]+/)*((Chart|requirements)\.(yaml|lock)|values\.yaml)$`)
-	// textFile matches the other files that must be text.
-	textFile = regexp.MustCompile(`^(charts/[^/]+/)*(values\.schema\.json|(templates|crds)/.*\.(ya?ml|json|tpl))$`)
-)
+// settingsFile matches the files that Helm parses as it loads a chart.
+var settingsFile = regexp.MustCompile(`^(charts/[^/]+/)*((Chart|requirements)\.(yaml|lock)|values\.yaml)$`)
 
 // Chart loads a chart from a folder or a .tgz.
 func Chart(path string) (*addon.Content, error) {
@@ -112,19 +110,18 @@ func chartOf(files []*archive.BufferedFile, spent *budget) (*addon.Content, erro
 	if err := checkInstallable(loaded); err != nil {
 		return nil, err
 	}
-	sortSubcharts(loaded)
+	settle(loaded)
 	return &addon.Content{Chart: loaded, Digest: digest}, nil
 }
 
-// prepare turns a file into UTF-8, and holds what Helm is about to parse to the limits on documents.
+// prepare holds what Helm is about to parse to the limits on documents.
 func prepare(file *archive.BufferedFile) (err error) {
-	settings := settingsFile.MatchString(file.Name)
-	if !settings && !textFile.MatchString(file.Name) {
-		// Helm does this to every file, and .Files.Get must give what it gives there.
-		file.Data = bytes.TrimPrefix(file.Data, []byte("\ufeff"))
+	// Helm does this to every file, and .Files.Get must give what it gives there.
+	file.Data = bytes.TrimPrefix(file.Data, []byte("\ufeff"))
+	if !settingsFile.MatchString(file.Name) {
 		return nil
 	}
-	if file.Data, err = manifest.Text(file.Data); err == nil && settings {
+	if file.Data, err = manifest.Text(file.Data); err == nil {
 		_, err = manifest.Documents(file.Data)
 	}
 	return err
@@ -144,14 +141,25 @@ func checkInstallable(c *chart.Chart) error {
 	return nil
 }
 
-// sortSubcharts undoes the random order in which Helm adds them, which would reorder the agent's
-// objects on every restart.
-func sortSubcharts(c *chart.Chart) {
+// settle turns what Helm takes for text into UTF-8, and undoes the random order in which it adds
+// subcharts, which would reorder the addon's objects on every restart.
+func settle(c *chart.Chart) {
+	for _, template := range c.Templates {
+		template.Data = asUTF8(template.Data)
+	}
+	if c.Schema != nil {
+		c.Schema = asUTF8(c.Schema)
+	}
 	subcharts := slices.SortedFunc(slices.Values(c.Dependencies()), func(a, b *chart.Chart) int {
 		return strings.Compare(a.Name()+" "+a.Metadata.Version, b.Name()+" "+b.Metadata.Version)
 	})
 	c.SetDependencies(subcharts...)
 	for _, sub := range subcharts {
-		sortSubcharts(sub)
+		settle(sub)
 	}
+}
+
+func asUTF8(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // It replaces what it cannot decode.
+	return text
 }

@@ -9,6 +9,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/source"
@@ -53,6 +54,20 @@ var _ = Describe("Load", func() {
 
 	It("gives another digest to another chart", func() {
 		Expect(loaded(tide().with(tree{"values.yaml": "height: 3\n"}).write("")).Content.Digest).NotTo(Equal(loaded(tide().write("")).Content.Digest))
+	})
+
+	It("reads a chart in UTF-16, but leaves the files that it only carries as they are", func() {
+		files := tide().with(tree{"templates/_helpers.txt": "{{/* grüß */}}", "values.schema.json": "{}", "files/setup.ps1": "exit"})
+		for name, text := range files {
+			files[name], _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		}
+
+		got := loaded(chartTree("outer", "1.0.0").with(files.in("charts/tide")).write("")).Content.Chart.Dependencies()[0]
+
+		Expect(got.Values).To(HaveKeyWithValue("height", 2.0))
+		Expect(got.Schema).To(BeEquivalentTo("{}"))
+		Expect(got.Templates).To(ConsistOf(HaveField("Data", []byte(configMap)), HaveField("Data", []byte("{{/* grüß */}}"))))
+		Expect(got.Files).To(ConsistOf(HaveField("Data", []byte(files["files/setup.ps1"]))))
 	})
 
 	It("obeys .helmignore, also for a link that leads nowhere", func() {
