@@ -107,6 +107,7 @@ var _ = Describe("Generated values", func() {
 		Entry("as text", `print $long.Cert $short.Cert`, 10),
 		Entry("in a bundle in base64", `print "#" $long.Cert $short.Cert | b64enc`, 10),
 		Entry("in base64 within base64", `printf "ca: %s\n" (b64enc $short.Cert) | b64enc`, 10),
+		Entry("in base64 three times, each at another offset", `b64enc $short.Cert | print "#" | b64enc | print "##" | b64enc`, 10),
 		Entry("when an earlier one is never used", `b64enc $long.Cert`, 30),
 		Entry("when none is used", `uuidv4`, 0),
 	)
