@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // Decode returns the objects of a YAML or JSON stream in order, with lists flattened.
@@ -79,6 +80,9 @@ func checkIdentity(fields map[string]any) (path []string, err error) {
 		if text, _ := fields[key].(string); text == "" {
 			return []string{key}, fmt.Errorf("the object has no %s; add it, or remove the document", key)
 		}
+	}
+	if len(validation.IsDNS1035Label(strings.ToLower(fmt.Sprint(fields["kind"])))) > 0 {
+		return []string{"kind"}, fmt.Errorf("no cluster can have the kind %q; write it in plain letters and digits, as in ConfigMap", fields["kind"])
 	}
 	if _, err := schema.ParseGroupVersion(fmt.Sprint(fields["apiVersion"])); err != nil {
 		return []string{"apiVersion"}, fmt.Errorf("apiVersion %q is neither VERSION nor GROUP/VERSION", fields["apiVersion"])

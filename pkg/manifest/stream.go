@@ -99,9 +99,13 @@ func explainSyntax(err error) string {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	switch {
 	case strings.HasSuffix(message, "cannot start any token"):
+		if !strings.HasPrefix(message, "line ") {
+			message = "line 1: " + message // The parser leaves out this one.
+		}
 		return message + "; indent with spaces rather than tabs, remove any Markdown fence, and quote a value that starts with @ or %"
 	case strings.HasSuffix(message, "mapping values are not allowed in this context"):
-		return message + "; check the indentation, that a plain space follows each key's colon, and that a value with a colon is quoted"
+		return message + "; check the indentation, that a plain space follows each key's colon, that a value with a colon is quoted, " +
+			"and that no // comment comes before"
 	}
 	return message
 }
