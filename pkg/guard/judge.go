@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
@@ -42,6 +44,15 @@ type Resident struct {
 	Labels, Annotations map[string]string
 	// Dependent is true when the object has an owner or is being deleted, and so may soon be gone.
 	Dependent bool
+	// Finalizers are the object's own.
+	Finalizers []string
+}
+
+// unfinished reports whether the object is a Job or a Pod with a finalizer, as a Job's Pod is until it has
+// ended. Deleting the namespace would stop it halfway, or wait for ever for a controller that has gone.
+func (r Resident) unfinished() bool {
+	kind := r.ID.GroupKind()
+	return len(r.Finalizers) > 0 && (kind == schema.GroupKind{Kind: "Pod"} || kind == schema.GroupKind{Group: "batch", Kind: "Job"})
 }
 
 // Judge allows deletion only when every piece of evidence is positive. A verdict is provisional
@@ -79,6 +90,8 @@ func foreignIn(order Order, seen Survey) (names []string, lasting bool) {
 	for _, obj := range seen.Objects {
 		name := obj.ID.Kind + " " + obj.ID.Name
 		switch {
+		case order.expects(obj.ID) && obj.unfinished():
+			passing = append(passing, "unfinished "+name)
 		case platform.ambient(obj) || order.expects(obj.ID) || order.ownedBefore(obj):
 		case obj.Dependent || obj.ID.Group == "" && obj.ID.Kind == "Endpoints":
 			passing = append(passing, name)

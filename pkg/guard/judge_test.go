@@ -179,6 +179,24 @@ var _ = Describe("Judge", func() {
 		Entry("not a Secret that a user made for it", credential("pipeline-git", "pipeline"), false),
 	)
 
+	DescribeTable("waits for a leftover that has a finalizer",
+		func(obj guard.Resident, want guard.Verdict) {
+			t := newTrial()
+			t.order.Leftovers = []addon.Leftover{{Group: obj.ID.Group, Kind: obj.ID.Kind, Name: "task-*"}}
+			t.add(obj)
+			Expect(t.verdict().Delete).To(BeTrue(), "the baseline must be deletable")
+
+			t.seen.Objects[0].Finalizers = []string{"agent.test/busy"}
+
+			verdict, provisional := guard.Judge(t.order, t.seen, t.now)
+			Expect(verdict).To(Equal(want))
+			Expect(provisional).To(Equal(!want.Delete))
+		},
+		Entry("if it is a Pod", dependent(resident("", "Pod", "task-1")), guard.Verdict{Reason: guard.InUse, Detail: "unfinished Pod task-1"}),
+		Entry("if it is a Job", resident("batch", "Job", "task-1"), guard.Verdict{Reason: guard.InUse, Detail: "unfinished Job task-1"}),
+		Entry("not if it is of another kind, which may have one all its life", resident(rbac, "RoleBinding", "task-1"), guard.Verdict{Delete: true, Reason: guard.Empty}),
+	)
+
 	It("bounds the list of objects, and leaves passing ones out of it once there is a lasting one", func() {
 		t := newTrial()
 		for i := range 100 {

@@ -111,7 +111,7 @@ func (s sweeper) list(ctx context.Context, t objectType) ([]guard.Resident, erro
 		for _, item := range page.Items {
 			found = append(found, guard.Resident{
 				ID:  manifest.ID{Group: t.resource.Group, Kind: t.kind, Namespace: s.order.Namespace, Name: item.Name},
-				UID: string(item.UID), Labels: item.Labels, Annotations: item.Annotations,
+				UID: string(item.UID), Labels: item.Labels, Annotations: item.Annotations, Finalizers: item.Finalizers,
 				Dependent: len(item.OwnerReferences) > 0 || item.DeletionTimestamp != nil,
 			})
 		}
