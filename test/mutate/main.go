@@ -127,7 +127,10 @@ func (m mutant) apply(root string) (string, error) {
 
 func (s suite) run(flags ...string) (string, error) {
 	// A mutant is often code that vet would refuse.
-	args := slices.Concat([]string{"test", "-vet=off"}, flags, []string{"./" + s.pkg, "-rapid.nofailfile", "-rapid.shrinktime=0s"}, s.flags)
-	output, err := exec.Command("go", args...).CombinedOutput()
+	args := slices.Concat([]string{"test", "-vet=off"}, flags, []string{"./" + s.pkg}, s.flags)
+	cmd := exec.Command("go", args...)
+	// A package without property tests would refuse these as flags.
+	cmd.Env = append(os.Environ(), "RAPID_NOFAILFILE=true", "RAPID_SHRINKTIME=0s")
+	output, err := cmd.CombinedOutput()
 	return string(output), err
 }

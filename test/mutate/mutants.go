@@ -44,8 +44,58 @@ var mutants = []mutant{
 		pattern: "return dropped || slices.Contains(kept, f.ID)", replacement: "return false && (dropped || slices.Contains(kept, f.ID))",
 	},
 	{
+		name: "filled-adopted", effect: "the chart's Secret goes with the namespace although it has a new owner", file: "pkg/guard/filled.go",
+		pattern: " && !obj.Dependent", replacement: "",
+		beyondSimulation: "nobody in it edits the chart's Secret once that has lost its owner",
+	},
+	{
+		name: "filled-annotated", effect: "the chart's Secret goes with the namespace although someone has asked to keep it", file: "pkg/guard/filled.go",
+		pattern: " && !hasPolicy && !orphaned", replacement: " && (true || hasPolicy || orphaned)",
+		beyondSimulation: "nobody in it edits the chart's Secret once that has lost its owner",
+	},
+	{
+		name: "filled-kind", effect: "a recorded UID excuses a volume claim", file: "pkg/guard/filled.go",
+		pattern: "work.Fillable(obj.ID.GroupKind()) && ", replacement: "",
+		beyondSimulation: "no record in it names a claim",
+	},
+	{
+		name: "filled-addon", effect: "another addon's Secret is recorded as the chart's own", file: "pkg/guard/filled.go",
+		pattern: " && seen.Addon() == s.Addon", replacement: "",
+		beyondSimulation: "its addons' Secrets have different names",
+	},
+	{
 		name: "mesh-label", effect: "a user's ConfigMap passes for Istio's by its name", file: "pkg/guard/ambient.go",
 		pattern: `configMap.Labels["istio.io/config"] == "true"`, replacement: "true",
+	},
+	{
+		name: "openshift-bindings", effect: "a user's RoleBinding passes for OpenShift's or ROSA's on any cluster", file: "pkg/guard/ambient.go",
+		pattern: "return p.openShift && (slices", replacement: "return (slices",
+		beyondSimulation: "it has no OpenShift",
+	},
+	{
+		name: "pipeline-account", effect: "a user's account named pipeline passes for that of OpenShift Pipelines", file: "pkg/guard/ambient.go",
+		pattern: "p.pipelines && name", replacement: "p.openShift && name",
+		beyondSimulation: "it has no OpenShift",
+	},
+	{
+		name: "pipeline-label", effect: "a user's ConfigMap passes for that of OpenShift Pipelines by its name", file: "pkg/guard/ambient.go",
+		pattern: ` && configMap.Labels["app.kubernetes.io/part-of"] == "tekton-pipelines"`, replacement: "",
+		beyondSimulation: "it has no OpenShift",
+	},
+	{
+		name: "leftover-claim", effect: "a volume claim may be named as a leftover", file: "pkg/addon/definition.go",
+		pattern: `is:"kind,noClaim"`, replacement: `is:"kind"`,
+		beyondSimulation: "it parses no definition",
+	},
+	{
+		name: "leftover-wildcard", effect: "every object of a kind may be named as a leftover", file: "pkg/addon/definition.go",
+		pattern: `is:"glob,narrowGlob"`, replacement: `is:"glob"`,
+		beyondSimulation: "it parses no definition",
+	},
+	{
+		name: "leftover-unfinished", effect: "a namespace is deleted under a leftover Job that is still running", file: "pkg/guard/judge.go",
+		pattern: " && obj.unfinished()", replacement: " && false",
+		beyondSimulation: "its leftovers are Leases",
 	},
 	{
 		name: "reapply", effect: "an object that has lost its owner waits for the work agent's next round", file: "pkg/work/desired.go",
@@ -53,14 +103,38 @@ var mutants = []mutant{
 		beyondSimulation: "that round restores the owner too, only later",
 	},
 	{
+		name: "reapply-content", effect: "a hastened apply puts the chart's content back over the agent's", file: "pkg/work/filled.go",
+		pattern: "!item.empty || ", replacement: "",
+		beyondSimulation: "it does not model the content of objects",
+	},
+	{
 		name: "empty-role", effect: "the work agent wipes what an agent wrote in an object that was shipped empty", file: "pkg/work/payload.go",
 		pattern: "return shippedEmpty(obj) || ", replacement: "return ",
+		beyondSimulation: "it does not model the content of objects",
+	},
+	{
+		name: "blank-keys", effect: "the work agent blanks the keys that an agent has filled in", file: "pkg/work/payload.go",
+		pattern: "case obj.Once || shippedBlank(obj):", replacement: "case obj.Once:",
+		beyondSimulation: "it does not model the content of objects",
+	},
+	{
+		name: "placeholders", effect: "a chart's empty list is applied over what the agent wrote", file: "pkg/work/payload.go",
+		pattern: "return withoutPlaceholders(obj.Unstructured), ServerSide(", replacement: "return obj.Unstructured, ServerSide(",
 		beyondSimulation: "it does not model the content of objects",
 	},
 	{
 		name: "revoke", effect: "a role keeps the rules that a release has taken out", file: "pkg/work/desired.go",
 		pattern: "item.revoking(seen)", replacement: "item",
 		beyondSimulation: "it does not model who owns a field",
+	},
+	{
+		name: "foreign-labels", effect: "a namespace that was there before gets the addon's labels", file: "pkg/guard/metadata.go",
+		pattern: "r.Pinned != (Claim{}) && ", replacement: "",
+	},
+	{
+		name: "own-marker", effect: "a chart's annotation replaces the proof of creation", file: "pkg/guard/metadata.go",
+		pattern: "delete(annotations, MarkerAnnotation)", replacement: "",
+		beyondSimulation: "no chart in it sets the marker",
 	},
 	{
 		name: "own-labels", effect: "a namespace that has replaced Berth's gets the addon's labels", file: "pkg/guard/metadata.go",
