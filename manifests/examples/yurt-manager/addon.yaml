@@ -10,11 +10,20 @@ source:
 namespace:
   writtenFor: kube-system
   default: openyurt
+  labels:
+    # The Jobs that convert Nodes run here, and are privileged.
+    pod-security.kubernetes.io/enforce: privileged
 cleanup:
   leftovers:
     - group: coordination.k8s.io
       kind: Lease
       name: cloud-yurt-manager
+    # A finished conversion stays for two hours.
+    - group: batch
+      kind: Job
+      name: node-servant-conversion-*
+    - kind: Pod
+      name: node-servant-conversion-*
 variables:
   replicaCount: replicaCount
   logLevel: log.level
@@ -24,6 +33,10 @@ objects:
   - kind: ConfigMap
     name: yurt-hub-cfg
     pinTo: kube-system
+  # Its controllers would otherwise create these there, and an uninstall would leave them.
+  - kind: ServiceAccount
+    name: yurt-manager-*-controller
+    copyTo: [kube-system]
   # yurt-manager fills these in when it starts.
   - kind: Secret
     name: yurt-manager-webhook-certs
@@ -44,3 +57,31 @@ objects:
   - kind: CustomResourceDefinition
     name: gateways.raven.openyurt.io
     agentWrites: [.spec.conversion.webhook.clientConfig.caBundle]
+patches:
+  # In 1.7 the controllers ignore --working-namespace and use accounts in kube-system. The chart's
+  # subject stays, for a build that honours the flag.
+  - target:
+      kind: ClusterRoleBinding
+      name: yurt-manager-.+-controller-binding
+    patch: |
+      - {op: copy, from: /subjects/0, path: /subjects/1}
+      - {op: replace, path: /subjects/1/namespace, value: kube-system}
+  # The Node webhook expects this account in the working namespace. It would refuse the last step
+  # of a conversion, and the Node would stay cordoned.
+  - patch: |
+      kind: ValidatingWebhookConfiguration
+      metadata:
+        name: yurt-manager-validating-webhook-configuration
+      webhooks:
+        - name: validate.core.v1.node.openyurt.io
+          matchConditions:
+            - name: not-the-conversion-controller
+              expression: request.userInfo.username != 'system:serviceaccount:kube-system:yurt-manager-yurt-node-conversion-controller'
+  # yurt-manager saves the first list of webhooks that it sees here, and puts that back over any
+  # later one. Blanked, it saves the new list.
+  - target:
+      kind: (Mutating|Validating)WebhookConfiguration
+    patch: |
+      metadata:
+        annotations:
+          yurt-manager-template: ""
