@@ -48,7 +48,7 @@ var named = map[string]Rule{
 	"narrowGlob": {Not: re(`^(\[(\\.|[^\]])*\]|[*?.:\\-])*$`),
 		Fault: "would have other people's objects deleted with the namespace", Fix: "give more than wildcards: the name or its prefix"},
 	"noClaim": {Not: re(`^PersistentVolumeClaim$`),
-		Fault: "would have its data deleted with the namespace", Fix: "remove this leftover"},
+		Fault: "is not allowed, since its data would be deleted with the namespace", Fix: "remove this leftover"},
 	"labelKey": {Valid: by(validation.IsQualifiedName),
 		Fault: "is not a key that Kubernetes allows", Fix: "write NAME or DOMAIN/NAME, as in example.com/team"},
 	// Kubernetes allows capitals in the prefix of an annotation.

@@ -50,17 +50,19 @@ var shapeNames = map[reflect.Kind]string{
 }
 
 func (p *problems) checkFields(fields map[string]any, want reflect.Type, where location) {
-	valid := keysOf(want)
+	valid, before := keysOf(want), len(*p)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if _, ok := valid[key]; !ok && len(*p) < maxProblems {
 			p.add(where.and(key), "is an unknown key; the nearest valid one is %s", nearest(key, want))
 		}
 	}
+	// An unknown key is most often the missing one, misspelt.
+	mistyped := len(*p) > before
 	for field := range want.Fields() {
 		key, _, optional := strings.Cut(field.Tag.Get("json"), ",")
 		absent := fields[key] == nil || fields[key] == "" && field.Type.Kind() == reflect.String
 		switch {
-		case absent && optional:
+		case absent && (optional || mistyped):
 		case absent && field.Type.Kind() != reflect.Struct && (field.Type.Kind() != reflect.String || textrule.ForValues(field.Tag) == nil):
 			p.add(where.and(key), "is missing")
 		default:
