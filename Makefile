@@ -6,8 +6,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darw
 CLUSTERS  ?= 300
 FUZZTIME  ?= 30s
 
-comma := ,
-space := $() $()
+ARCHES = $(if $(filter 1,$(PUSH)),$(patsubst linux/%,%,$(filter linux/%,$(PLATFORMS))),$(shell go env GOARCH))
 
 # Starts a command that needs the lab's programs and the manager. exec lets Ctrl-C reach it.
 # OCM_BIN is made absolute, because each package's tests run in that package's folder.
@@ -17,7 +16,7 @@ LAB = tools=$$(hack/tools.sh) && export PATH="$$PATH:$$tools" BERTH_BIN="$(CURDI
 .PHONY: help build test demo bench microbench simulate mutate fuzz generate verify baseline dist image
 
 help: ## List the targets.
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  %-11s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-11s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build bin/berth.
 	go build -o bin/berth ./cmd/berth
@@ -64,6 +63,8 @@ baseline: ## At a release, record its API, flags, chart values, output fields an
 dist: ## Write archives for PLATFORMS, the chart and checksums to dist/.
 	hack/dist.sh $(VERSION) $(PLATFORMS)
 
-image: ## Build IMAGE for this machine. PUSH=1 builds it for every Linux platform and pushes it.
-	docker buildx build --build-arg VERSION=$(VERSION) --tag $(IMAGE) \
-		$(if $(filter 1,$(PUSH)),--push --platform $(subst $(space),$(comma),$(filter linux/%,$(PLATFORMS))),--load) .
+image: ## Build IMAGE as bin/image.tar, with no daemon. PUSH=1 pushes it for every Linux platform. BASE is its base.
+	for arch in $(ARCHES); do CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build -trimpath \
+		-ldflags '-s -w -X github.com/berth-addon/berth/pkg/cli.version=$(VERSION)' -o bin/linux-$$arch/ ./cmd/berth || exit; done
+	go run ./hack/image -tag $(IMAGE) -version $(VERSION) $(if $(BASE),-base $(BASE)) $(if $(filter 1,$(PUSH)),,-output bin/image.tar) \
+		$(foreach arch,$(ARCHES),$(arch)=bin/linux-$(arch)/berth)
