@@ -53,9 +53,9 @@ var _ = Describe("the manager", func() {
 		manager.Start()
 	})
 
-	It("exits at once on a server without the v1beta1 addon API", func() {
+	It("exits at once, with one line, on a server without the v1beta1 addon API", func() {
 		outcome := world.Command("controller", "--kubeconfig", world.Managed.Kubeconfig, "--health-probe-bind-address=0")
-		Expect(outcome).To(And(HaveField("Status", 1), HaveField("Stderr", ContainSubstring("Open Cluster Management 1.2 or later"))))
+		Expect(outcome).To(And(HaveField("Status", 1), HaveField("Stderr", MatchRegexp(`^.*Open Cluster Management 1\.2 or later.*ACM 2\.16.*\n$`))))
 	})
 
 	It("does its job as its chart runs it, and the chart's uninstall removes no agent", func(ctx context.Context) {
