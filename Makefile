@@ -8,12 +8,16 @@ FUZZTIME  ?= 30s
 
 ARCHES = $(if $(filter 1,$(PUSH)),$(patsubst linux/%,%,$(filter linux/%,$(PLATFORMS))),$(shell go env GOARCH))
 
+# Links programs for an image with no C library from the ordinary build cache. CGO_ENABLED=0 would compile everything again.
+# The linker warns about looking up users and host names, which these Pods never do.
+STATIC = $(if $(filter 1,$(shell go env CGO_ENABLED)),-linkmode=external -extldflags=-static)
+
 # Starts a command that needs the lab's programs and the manager. exec lets Ctrl-C reach it.
 # OCM_BIN is made absolute, because each package's tests run in that package's folder.
 LAB = tools=$$(hack/tools.sh) && export PATH="$$PATH:$$tools" BERTH_BIN="$(CURDIR)/bin/berth" \
 	$(if $(OCM_BIN),OCM_BIN="$(abspath $(OCM_BIN))") && exec
 
-.PHONY: help build test demo bench microbench simulate mutate fuzz generate verify baseline dist image
+.PHONY: help build test test-node demo bench microbench simulate mutate fuzz generate verify baseline dist image
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-11s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -23,8 +27,15 @@ build: ## Build bin/berth.
 
 # Go's test cache does not know that the tests run bin/berth, hence -count=1.
 # volsync-addon-controller always takes port 8080, so with it the packages must take turns.
-test: build ## Run every test. OCM_BIN=DIR uses OCM's own addon and work programs.
+test: build ## Run every test that needs no root. OCM_BIN=DIR uses OCM's own addon and work programs.
 	@$(LAB) go test -count=1 -timeout 20m $(if $(PREDECESSOR_BIN),-p 1) ./...
+
+test-node: ## Run the manager, the greeter and the cleanup Job as real Pods. It needs root and containerd.
+	@hack/node-needs.sh
+	go build -ldflags '-s -w $(STATIC)' -o bin/node/ ./cmd/berth ./test/node/greeter ./test/node/pause
+	go run ./hack/image -tag lab.test/berth:test -version test -base scratch -output bin/node/image.tar $$(go env GOARCH)=bin/node/berth
+	@$(LAB) sh -c 'tools=$$(hack/tools.sh kube-scheduler kubelet) && PATH="$$PATH:$$tools" \
+		BERTH_NODE_BUILD="$(CURDIR)/bin/node" exec go test -count=1 -timeout 15m -v ./test/node'
 
 demo: build ## Install, move and remove addons on a local hub. KEEP=1 leaves it running.
 	go build -o bin/demo ./test/demo

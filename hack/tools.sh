@@ -2,9 +2,10 @@
 # Usage: PATH=$PATH:$(hack/tools.sh [PROGRAM]...)
 #
 # Makes programs available and prints their folders, joined by colons. PROGRAM is etcd,
-# kube-apiserver, kube-controller-manager, kubectl, helm or golangci-lint; the default is all but
-# the last. One that is not on PATH comes from conda-forge if micromamba, mamba or conda is there,
-# and otherwise from its official release. Both go to ${XDG_CACHE_HOME:-~/.cache}/berth/tools.
+# kube-apiserver, kube-controller-manager, kubectl, helm, kube-scheduler, kubelet or golangci-lint;
+# the default is the first five. One that is not on PATH comes from conda-forge if micromamba, mamba
+# or conda is there, and otherwise from its official release. Both go to
+# ${XDG_CACHE_HOME:-~/.cache}/berth/tools.
 #
 #   BERTH_TOOLS_FROM=releases    do not use conda-forge
 #   KUBERNETES_BASE_URL, ETCD_BASE_URL, HELM_BASE_URL, GOLANGCI_LINT_BASE_URL    mirrors of the releases
@@ -34,7 +35,8 @@ add_folder() {
 conda_package() {
 	case $1 in
 	etcd) echo "etcd=$etcd_conda_version" ;;
-	kube-apiserver | kube-controller-manager) echo "kubernetes-server=$kubernetes_version" ;;
+	kube-apiserver | kube-controller-manager | kube-scheduler) echo "kubernetes-server=$kubernetes_version" ;;
+	kubelet) echo "kubernetes-node=$kubernetes_version" ;;
 	kubectl) echo "kubernetes-client=$kubernetes_version" ;;
 	helm) echo "kubernetes-helm=$helm_version" ;;
 	golangci-lint) echo "golangci-lint=$golangci_lint_version" ;;

@@ -54,8 +54,8 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		"--etcd-servers="+c.lab.etcdURL, "--etcd-prefix=/"+c.name,
 		"--bind-address="+loopback, "--advertise-address="+loopback, "--secure-port="+strconv.Itoa(c.port),
 		"--endpoint-reconciler-type=none",
-		// The API server dials the Services of webhooks and aggregated APIs. Those calls must stay on this machine.
-		"--service-cluster-ip-range=127.77.0.0/16",
+		// With no kube-proxy, a webhook in a real Pod is reached by its endpoints.
+		"--service-cluster-ip-range="+c.serviceRange(), "--enable-aggregator-routing="+strconv.FormatBool(c.lab.options.RealNodes),
 		"--tls-cert-file="+keys.certFile, "--tls-private-key-file="+keys.keyFile, "--client-ca-file="+keys.caFile,
 		"--token-auth-file="+keys.tokenFile, "--authorization-mode=RBAC",
 		"--service-account-key-file="+keys.certFile, "--service-account-signing-key-file="+keys.keyFile,

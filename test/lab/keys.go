@@ -34,7 +34,7 @@ func writeKeys(dir string) (keys, error) {
 	}
 	certPEM, key, err := issue(&x509.Certificate{
 		Subject:     pkix.Name{CommonName: "lab"},
-		IPAddresses: []net.IP{net.ParseIP(loopback)},
+		IPAddresses: []net.IP{net.ParseIP(loopback), apiAddresses["hub"], apiAddresses["managed"]},
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}, ca, caKey)

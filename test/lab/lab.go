@@ -38,6 +38,8 @@ const (
 type Options struct {
 	// HubOnly leaves out the managed cluster. No cluster is registered, and Managed and Kubelet are nil.
 	HubOnly bool
+	// RealNodes prepares both clusters for package node, in place of the Kubelet, which is then nil.
+	RealNodes bool
 	// Dir takes the logs and kubeconfigs, and is kept. If empty, a temporary folder is used and Stop removes it.
 	Dir string
 	// EvictAfter is how long the work agent keeps the objects of a work that has vanished from the hub.

@@ -46,6 +46,9 @@ func (l *Lab) startManaged(ctx context.Context) (err error) {
 	if err := l.Managed.startControllers(ctx, managedControllers...); err != nil {
 		return err
 	}
+	if l.options.RealNodes {
+		return until(ctx, l.agentHasRights)
+	}
 	if l.Kubelet, err = kubelet.Start(ctx, l.Managed.standIn("kubelet"), l.Managed.KubeconfigFor); err != nil {
 		return err
 	}

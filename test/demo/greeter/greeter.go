@@ -51,15 +51,20 @@ func Start() (*Server, error) {
 		return nil, fmt.Errorf("start the greeter's webhooks: %w", err)
 	}
 	s := &Server{port: listener.Addr().(*net.TCPAddr).Port}
-	mux := http.NewServeMux()
-	mux.Handle("POST /validate", handle(s, validate))
-	mux.Handle("POST /convert", handle(s, convert))
-	s.http.Handler, s.http.ReadHeaderTimeout = mux, time.Minute
+	s.http.Handler, s.http.ReadHeaderTimeout = s.Handler(), time.Minute
 	// A handshake fails whenever the API server distrusts the certificate, and its client is told so.
 	s.http.ErrorLog = log.New(io.Discard, "", 0)
 	s.http.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.certificate.Load(), nil }}
 	go func() { _ = s.http.ServeTLS(listener, "", "") }() // It ends with Stop.
 	return s, nil
+}
+
+// Handler answers both webhooks.
+func (s *Server) Handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST /validate", handle(s, validate))
+	mux.Handle("POST /convert", handle(s, convert))
+	return mux
 }
 
 // Stop closes the port and every connection.
