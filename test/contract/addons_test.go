@@ -8,7 +8,9 @@ import (
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/berth-addon/berth/test/lab"
 )
@@ -85,6 +87,27 @@ var _ = Describe("The addon manager", func() {
 		Expect(hub.Client.Delete(ctx, cma)).To(Succeed())
 
 		Eventually(exists(hub, mca)).Should(BeFalse())
+	})
+
+	It("leaves a work to its owner, so that one of the ClusterManagementAddOn's outlives the addon and one without any outlives both", func() {
+		cma := create(hub, newManagement())
+		mca := create(hub, addonOn(lab.ClusterName, cma))
+		ofAddon, ofManagement, unowned := deliver(holding(configMap())), deliver(holding(configMap())), deliver(holding(configMap()))
+		for work, owner := range map[*workv1.ManifestWork]client.Object{ofAddon: mca, ofManagement: cma, unowned: nil} {
+			edit(hub, work, func(live *workv1.ManifestWork) {
+				if live.Labels = map[string]string{addonv1beta1.AddonLabelKey: cma.Name}; owner != nil {
+					Expect(controllerutil.SetOwnerReference(owner, live, hub.Client.Scheme())).To(Succeed())
+				}
+			})
+		}
+
+		Expect(hub.Client.Delete(ctx, mca)).To(Succeed())
+		Eventually(exists(hub, ofAddon)).Should(BeFalse())
+		redeliver(ofManagement, holding(configMap()))
+
+		Expect(hub.Client.Delete(ctx, cma)).To(Succeed())
+		Eventually(exists(hub, ofManagement)).Should(BeFalse())
+		redeliver(unowned, holding(configMap()))
 	})
 
 	It("installs on the clusters of a Placement, and uninstalls from one that leaves", func() {

@@ -30,11 +30,11 @@ func publishHash(cma *management, hash string) {
 	})
 }
 
-// install plays both the addon's own manager and the work agent of a cluster that has none.
-func install(mca *addon, hash string) {
+// stamp gives one of an addon's works a config hash, and first creates it if need be.
+func stamp(mca *addon, suffix, hash string) *workv1.ManifestWork {
 	GinkgoHelper()
 	work := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{
-		Namespace: mca.Namespace, Name: mca.Name, Labels: map[string]string{addonv1beta1.AddonLabelKey: mca.Name},
+		Namespace: mca.Namespace, Name: mca.Name + suffix, Labels: map[string]string{addonv1beta1.AddonLabelKey: mca.Name},
 	}}
 	if found, _ := exists(hub, work)(); !found {
 		holding(configMap())(&work.Spec)
@@ -44,10 +44,22 @@ func install(mca *addon, hash string) {
 		metav1.SetMetaDataAnnotation(&live.ObjectMeta, workv1.ManifestConfigSpecHashAnnotationKey,
 			fmt.Sprintf(`{"addondeploymentconfigs.%s/%s/shared": %q}`, addonv1beta1.GroupName, lab.HubNamespace, hash))
 	})
+	return work
+}
+
+// acknowledge plays the work agent of a cluster that has none.
+func acknowledge(work *workv1.ManifestWork) {
+	GinkgoHelper()
 	editStatus(work, func(live *workv1.ManifestWork) {
 		meta.SetStatusCondition(&live.Status.Conditions, holds(workv1.WorkApplied, live.Generation))
 		meta.SetStatusCondition(&live.Status.Conditions, holds(workv1.WorkAvailable, live.Generation))
 	})
+}
+
+// install plays both that and the addon's own manager.
+func install(mca *addon, hash string) {
+	GinkgoHelper()
+	acknowledge(stamp(mca, "", hash))
 	editStatus(mca, func(live *addon) {
 		meta.SetStatusCondition(&live.Status.Conditions, holds(addonv1beta1.ManagedClusterAddOnManifestApplied, 0))
 	})
@@ -61,8 +73,9 @@ func haveCompleted() types.GomegaMatcher {
 	return ContainElement(And(HaveField("Type", isProgressing), HaveField("Reason", addonv1beta1.ProgressingReasonCompleted)))
 }
 
-var _ = It("A progressive rollout reaches a cluster only when the one before holds the new hash", func() {
-	clusters := threeClusters()
+// rolledOut returns an addon that goes to one cluster at a time, once they all hold the hash "old".
+func rolledOut(clusters []string) *management {
+	GinkgoHelper()
 	cma := create(hub, placed(newManagement("shared"), clusterv1alpha1.RolloutStrategy{
 		Type: clusterv1alpha1.Progressive, Progressive: &clusterv1alpha1.RolloutProgressive{MaxConcurrency: intstr.FromInt32(1)},
 	}))
@@ -76,6 +89,47 @@ var _ = It("A progressive rollout reaches a cluster only when the one before hol
 	for _, cluster := range clusters {
 		Eventually(stored(hub, addonOn(cluster, cma))).Should(haveApplied("old"))
 	}
+	return cma
+}
+
+var _ = It("A rollout waits until every labelled work has the hash and is applied, and heeds neither other works nor health", func() {
+	clusters := threeClusters()[:2]
+	cma := rolledOut(clusters)
+	first, next := addonOn(clusters[0], cma), addonOn(clusters[1], cma)
+	second := stamp(first, "-second", "old")
+	acknowledge(second)
+	edit(hub, stamp(first, "-unlabelled", "old"), func(live *workv1.ManifestWork) { live.Labels = nil })
+	editStatus(first, func(live *addon) {
+		meta.SetStatusCondition(&live.Status.Conditions, holds(addonv1beta1.ManagedClusterAddOnConditionDegraded, 0))
+	})
+	waits := func(why string) {
+		GinkgoHelper()
+		Consistently(stored(hub, next)).Should(desire("shared", "old"), why)
+		Expect(stored(hub, first)()).To(haveApplied("old"), why)
+	}
+	publishHash(cma, "new")
+	Eventually(stored(hub, first)).Should(desire("shared", "new"))
+
+	stamp(first, "", "new")
+	waits("one work has the old hash")
+	edit(hub, second, func(live *workv1.ManifestWork) { live.Annotations = nil })
+	waits("one work has no hash")
+	rewrite(second, holding(configMap()))
+	stamp(first, "-second", "new")
+	waits("one work is not applied at its generation")
+
+	acknowledge(second)
+	Eventually(stored(hub, next)).Should(desire("shared", "new"))
+
+	By("not going back when the first cluster does")
+	stamp(first, "", "old")
+	Eventually(stored(hub, first)).Should(And(haveCondition(isProgressing, metav1.ConditionTrue), haveApplied("new")))
+	Expect(stored(hub, next)()).To(desire("shared", "new"))
+})
+
+var _ = It("A progressive rollout reaches a cluster only when the one before holds the new hash", func() {
+	clusters := threeClusters()
+	cma := rolledOut(clusters)
 
 	publishHash(cma, "new")
 

@@ -141,8 +141,8 @@ var mutants = []mutant{
 		pattern: " && !r.Replaced", replacement: "",
 	},
 	{
-		name: "await-labels", effect: "the agent is deployed before its namespace has its labels", file: "pkg/plan/payload.go",
-		pattern: "intent.wish.AwaitedIn(c.namespaceWork(to.Namespace))", replacement: "false",
+		name: "await-labels", effect: "the agent is deployed before its namespace has its labels", file: "pkg/plan/namespaces.go",
+		pattern: "guard.AwaitsMetadata(in.intent.wish, in.namespaceWork(to.Namespace))", replacement: "false",
 		beyondSimulation: "it does not model Pod security",
 	},
 	{
@@ -225,6 +225,14 @@ var mutants = []mutant{
 	{
 		name: "passwords", effect: "generated values are looked up under other keys", file: "pkg/render/recorder.go", tests: "test/golden",
 		pattern: `"%s.%d", call`, replacement: `"%s-%d", call`, beyondSimulation: "it runs one release",
+	},
+	{
+		name: "config-order", effect: "the last config of the status counts, not that of the spec", file: "internal/resolve/configs.go",
+		pattern: "return position(a) - position(b)", replacement: "return 0", beyondSimulation: "its addons have one config at a time",
+	},
+	{
+		name: "no-default", effect: "OCM's name for no default is taken for a config", file: "internal/resolve/configs.go",
+		pattern: " || ref.Name == addonv1.ReservedNoDefaultConfigName", replacement: "", beyondSimulation: "it does not model that name",
 	},
 	{
 		name: "outdated-owner", effect: "any work of the owner's name stands for it, whatever the hub's URL was", file: "pkg/plan/owners.go",

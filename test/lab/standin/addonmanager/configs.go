@@ -32,10 +32,11 @@ func indexOf(configs []config, name addonv1beta1.AddOnConfig) int {
 }
 
 // named turns a spec's list into configs without repeats, taking each one's hash from known.
+// Like OCM 1.3.0, it takes the name that is reserved for no default for a config.
 func named(names []addonv1beta1.AddOnConfig, known []config) []config {
 	var configs []config
 	for _, name := range names {
-		if name.Name == "" || name.Name == addonv1beta1.ReservedNoDefaultConfigName || indexOf(configs, name) >= 0 {
+		if name.Name == "" || indexOf(configs, name) >= 0 {
 			continue
 		}
 		c := config{AddOnConfig: name}
@@ -52,7 +53,10 @@ func override(base, overrides []config) []config {
 	configs := slices.DeleteFunc(slices.Clone(base), func(b config) bool {
 		return slices.ContainsFunc(overrides, func(o config) bool { return o.ConfigGroupResource == b.ConfigGroupResource })
 	})
-	configs = append(configs, overrides...)
+	return byKind(append(configs, overrides...))
+}
+
+func byKind(configs []config) []config {
 	slices.SortStableFunc(configs, func(a, b config) int {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource))
 	})
@@ -81,9 +85,16 @@ func placementConfigs(progression addonv1beta1.InstallProgression) (configs []co
 }
 
 // references returns the addon's config references for desired, keeping what was last applied of each.
+// Those that it has already stay in their order, and come before the new ones of their kind.
 func references(a *addon, desired []config) (result []addonv1beta1.ConfigReference) {
 	current := addonConfigs(a)
-	for _, c := range desired {
+	place := func(c config) int {
+		if i := indexOf(current, c.AddOnConfig); i >= 0 {
+			return i
+		}
+		return len(current)
+	}
+	for _, c := range byKind(slices.SortedStableFunc(slices.Values(desired), func(a, b config) int { return place(a) - place(b) })) {
 		reference := addonv1beta1.ConfigReference{ConfigGroupResource: c.ConfigGroupResource}
 		if i := indexOf(current, c.AddOnConfig); i >= 0 {
 			reference = a.Status.ConfigReferences[i]

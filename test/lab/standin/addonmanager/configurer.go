@@ -63,7 +63,8 @@ func (c configurer) Reconcile(ctx context.Context, read *management) (reconcile.
 
 // groups puts each addon with the last placement that selects its cluster. One missing Placement holds up the whole fleet.
 func (c configurer) groups(ctx context.Context, cma *management) ([]*group, error) {
-	groups := []*group{{configs: defaultConfigs(cma)}}
+	// Only here does OCM 1.3.0 pass over the reserved name.
+	groups := []*group{{configs: slices.DeleteFunc(defaultConfigs(cma), func(c config) bool { return c.Name == addonv1beta1.ReservedNoDefaultConfigName })}}
 	for i := range cma.Status.InstallProgressions {
 		progression := &cma.Status.InstallProgressions[i]
 		p, err := c.placement(ctx, progression.PlacementRef)

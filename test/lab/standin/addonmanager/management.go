@@ -24,7 +24,9 @@ func listConfigs(cma *management) {
 		var progressions []addonv1beta1.InstallProgression
 		for _, strategy := range cma.Spec.InstallStrategy.Placements {
 			configs := override(named(cma.Spec.DefaultConfigs, nil), named(strategy.Configs, nil))
-			progressions = append(progressions, progressionFor(strategy.PlacementRef, configs, cma.Status.InstallProgressions))
+			// OCM lists those of one kind in random order. This is the order that is sure to be wrong.
+			slices.Reverse(configs)
+			progressions = append(progressions, progressionFor(strategy.PlacementRef, byKind(configs), cma.Status.InstallProgressions))
 		}
 		cma.Status.InstallProgressions = progressions
 	}
