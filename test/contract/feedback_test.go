@@ -1,9 +1,10 @@
 package contract_test
 
 import (
+	"slices"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -15,6 +16,15 @@ import (
 var owners = workv1.FeedbackRule{Type: workv1.JSONPathsType, JsonPaths: []workv1.JsonPath{
 	{Name: "owner", Path: `.metadata.ownerReferences[?(@.kind=="AppliedManifestWork")].name`},
 }}
+
+// paths takes names and JSONPaths in turn.
+func paths(pairs ...string) workv1.FeedbackRule {
+	rule := workv1.FeedbackRule{Type: workv1.JSONPathsType}
+	for pair := range slices.Chunk(pairs, 2) {
+		rule.JsonPaths = append(rule.JsonPaths, workv1.JsonPath{Name: pair[0], Path: pair[1]})
+	}
+	return rule
+}
 
 func reporting(object client.Object, rule workv1.FeedbackRule) option {
 	return configured(object, workv1.ManifestConfigOption{FeedbackRules: []workv1.FeedbackRule{rule}})
@@ -63,9 +73,27 @@ var _ = Describe("Feedback", func() {
 		Expect(feedbackOf(work)()).To(Equal(want))
 	})
 
+	It("follows a condition through a filter, and gives nothing for no match and the first of several", func() {
+		podsDo(lab.Unready)
+		pod := parse(`
+apiVersion: v1
+kind: Pod
+metadata: {name: ` + unique("pod") + `, namespace: ` + lab.AddonNamespace + `}
+spec: {containers: [{name: first, image: example.invalid/a}, {name: second, image: example.invalid/b}]}`)
+		work := deliver(holding(pod), by(createOnly, pod), reporting(pod, paths(
+			"ready", `.status.conditions[?(@.type=="Ready")].status`,
+			"noMatch", `.status.conditions[?(@.type=="Other")].status`,
+			"noList", `.status.others[?(@.type=="Ready")].status`,
+			"several", `.spec.containers[*].name`)))
+		Eventually(feedbackOf(work)).Should(Equal(map[string]workv1.FieldValue{"ready": text("False"), "several": text("first")}))
+		Expect(stored(hub, work)()).To(inFirstManifest(condition("StatusFeedbackSynced", metav1.ConditionTrue)))
+
+		podsDo(lab.Run)
+		Eventually(feedbackOf(work)).Should(HaveKeyWithValue("ready", text("True")))
+	})
+
 	It("tells an unready Deployment from a ready one, which Available does not", func() {
-		l.Kubelet.SetBehaviour(func(*corev1.Pod) lab.Behaviour { return lab.Unready })
-		DeferCleanup(func() { l.Kubelet.SetBehaviour(nil) })
+		podsDo(lab.Unready)
 		deployment := parse(`
 apiVersion: apps/v1
 kind: Deployment

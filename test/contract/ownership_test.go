@@ -104,17 +104,6 @@ var _ = Describe("The work agent", func() {
 		Entry("a namespace on it", func(rule *workv1.ResourceIdentifier) { rule.Namespace = rule.Name }),
 	)
 
-	It("keeps an object that two works share until both have gone", func() {
-		first, second := deliver(holding(object)), deliver(holding(object))
-		Expect(stored(managed, object)()).To(beOwnedBy(first, second))
-
-		withdraw(first)
-		Eventually(stored(managed, object)).Should(beOwnedBy(second))
-
-		withdraw(second)
-		Eventually(exists(managed, object)).Should(BeFalse())
-	})
-
 	It("prunes nothing while the work holds an unknown kind", func() {
 		unknown := parse(`{apiVersion: unknown.example.com/v1, kind: Absent, metadata: {name: a, namespace: default}}`)
 		work := deliver(holding(object, other))

@@ -56,7 +56,7 @@ var _ = Describe("The work agent's record", func() {
 		work := deliver(holding(orphaned, owned), reporting(orphaned, owners))
 		first := recordOf(work)
 		// The finalizer lets the spec look at the first record for longer than its grace period.
-		edit(managed, &first, func(live *workv1.AppliedManifestWork) { live.Finalizers = []string{"example.com/hold"} })
+		edit(managed, &first, func(live *workv1.AppliedManifestWork) { live.Finalizers = []string{hold} })
 
 		Expect(l.ChangeHubURL(ctx)).To(Succeed())
 

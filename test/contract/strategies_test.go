@@ -60,8 +60,7 @@ var _ = Describe("The update strategy", func() {
 		work := submit(holding(object), by(serverSide, object))
 		Expect(await(work, workv1.WorkApplied, metav1.ConditionFalse)).To(failToApply("conflict"))
 
-		redeliver(work, func(spec *workv1.ManifestWorkSpec) { spec.ManifestConfigs = nil },
-			applying(object, workv1.ServerSideApplyConfig{Force: true, FieldManager: "work-agent-contract"}))
+		redeliver(work, unconfigured, applying(object, workv1.ServerSideApplyConfig{Force: true, FieldManager: "work-agent-contract"}))
 		Expect(stored(managed, object)()).To(And(
 			HaveField("Data", HaveKeyWithValue("key", "ours")),
 			HaveField("ManagedFields", ContainElement(HaveField("Manager", "work-agent-contract")))))

@@ -1,8 +1,10 @@
 // Package workagent stands in for OCM's work agent, unkind habits included: it adopts what it finds,
 // an orphan rule acts only when its manifest is applied, feedback lags behind the Applied condition,
-// it reports before it records, and its records are named after the hub's URL to the letter.
+// it reports before it records, its records are named after the hub's URL to the letter, and it
+// applies nothing that is Complete.
 //
-// It leaves out executors, condition rules, time-to-live and jq expressions in ignoreFields.
+// It leaves out executors, time-to-live, jq expressions in ignoreFields, and that Update replaces
+// a StorageClass or CSIDriver as it does a Secret.
 package workagent
 
 import (
@@ -39,7 +41,7 @@ const (
 	// reapplyInterval is stretched by up to a half.
 	reapplyInterval  = 4 * time.Minute
 	feedbackInterval = 250 * time.Millisecond
-	// presenceInterval applies to objects without feedback rules, and to CRDs, which are large.
+	// presenceInterval applies to objects without feedback or condition rules, and to CRDs, which are large.
 	presenceInterval = 2 * time.Second
 	deletionInterval = 100 * time.Millisecond
 )

@@ -28,6 +28,9 @@ func (a applier) Reconcile(ctx context.Context, work *workv1.ManifestWork) (reco
 	if err := a.editFinalizer(ctx, work, controllerutil.AddFinalizer); err != nil {
 		return reconcile.Result{}, err
 	}
+	if meta.IsStatusConditionTrue(work.Status.Conditions, workv1.WorkComplete) {
+		return reconcile.Result{}, nil
+	}
 	record, err := a.ensureRecord(ctx, work)
 	if err != nil {
 		return reconcile.Result{}, err
@@ -42,7 +45,9 @@ func (a applier) sync(ctx context.Context, work *workv1.ManifestWork, record *wo
 	manifests := a.parse(work, record)
 	var failures []error
 	for _, m := range inApplyOrder(manifests) {
-		if m.err == nil {
+		// A Complete manifest counts as applied, although not even its orphan rule is.
+		complete := meta.IsStatusConditionTrue(previousEntry(work.Status.ResourceStatus.Manifests, m.meta).Conditions, workv1.ManifestComplete)
+		if m.err == nil && !complete {
 			m.err = retry.RetryOnConflict(retry.DefaultBackoff, func() error { return a.apply(ctx, m) })
 		}
 		if !errors.Is(m.err, errFieldConflict) {
@@ -111,7 +116,7 @@ func (a applier) editFinalizer(ctx context.Context, work *workv1.ManifestWork, e
 	return a.hub.Patch(ctx, work, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
-// setApplied carries each object's feedback and Available condition over from the last spec, stale as they may be.
+// setApplied carries each object's feedback and other conditions over from the last spec, stale as they may be.
 func setApplied(work *workv1.ManifestWork, manifests []*manifest) {
 	overall := metav1.Condition{
 		Type: workv1.WorkApplied, Status: metav1.ConditionTrue, Reason: "AppliedManifestWorkComplete", ObservedGeneration: work.Generation,

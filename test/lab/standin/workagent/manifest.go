@@ -104,7 +104,7 @@ func orphans(option *workv1.DeleteOption, id workv1.ResourceIdentifier) bool {
 	}
 }
 
-// configFor takes the strategy and the feedback rules each from the first matching config that has them.
+// configFor takes the strategy, the feedback rules and the condition rules each from the first matching config that has them.
 func configFor(work *workv1.ManifestWork, m workv1.ManifestResourceMeta) workv1.ManifestConfigOption {
 	var found workv1.ManifestConfigOption
 	for _, config := range work.Spec.ManifestConfigs {
@@ -115,6 +115,9 @@ func configFor(work *workv1.ManifestWork, m workv1.ManifestResourceMeta) workv1.
 		found.UpdateStrategy = cmp.Or(found.UpdateStrategy, config.UpdateStrategy)
 		if len(found.FeedbackRules) == 0 {
 			found.FeedbackRules = config.FeedbackRules
+		}
+		if len(found.ConditionRules) == 0 {
+			found.ConditionRules = config.ConditionRules
 		}
 	}
 	return found

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// reporter polls a work's objects for Available and feedback. It goes by the objects in the work's status,
+// reporter polls a work's objects for Available, feedback and condition rules. It goes by the objects in the work's status,
 // not its spec, so it may report Available at a generation that has not been applied yet.
 type reporter struct{ *agent }
 
@@ -34,11 +34,12 @@ func (r reporter) Reconcile(ctx context.Context, work *workv1.ManifestWork) (rec
 	before := work.Status.DeepCopy()
 	for i := range work.Status.ResourceStatus.Manifests {
 		entry := &work.Status.ResourceStatus.Manifests[i]
-		if rules := configFor(work, entry.ResourceMeta).FeedbackRules; everything || len(rules) > 0 && entry.ResourceMeta.Kind != "CustomResourceDefinition" {
-			r.observe(ctx, entry, rules)
+		if config := configFor(work, entry.ResourceMeta); everything || asks(config) && entry.ResourceMeta.Kind != "CustomResourceDefinition" {
+			r.observe(ctx, entry, config, work.Generation)
 		}
 	}
 	meta.SetStatusCondition(&work.Status.Conditions, availability(work))
+	setByRules(&work.Status.Conditions, aggregate(work.Status.ResourceStatus.Manifests), work.Generation)
 	if err := r.writeStatus(ctx, work, before); err != nil {
 		return reconcile.Result{}, err
 	}
@@ -48,8 +49,13 @@ func (r reporter) Reconcile(ctx context.Context, work *workv1.ManifestWork) (rec
 	return reconcile.Result{RequeueAfter: feedbackInterval}, nil
 }
 
-// observe leaves the old feedback in place when the object cannot be read.
-func (r reporter) observe(ctx context.Context, entry *workv1.ManifestCondition, rules []workv1.FeedbackRule) {
+// asks reports whether the config wants to know more of its object than that it exists.
+func asks(config workv1.ManifestConfigOption) bool {
+	return len(config.FeedbackRules)+len(config.ConditionRules) > 0
+}
+
+// observe leaves the old feedback and the rules' old conditions in place when the object cannot be read.
+func (r reporter) observe(ctx context.Context, entry *workv1.ManifestCondition, config workv1.ManifestConfigOption, generation int64) {
 	set := func(kind string, status metav1.ConditionStatus, reason, message string) {
 		meta.SetStatusCondition(&entry.Conditions, metav1.Condition{Type: kind, Status: status, Reason: reason, Message: message})
 	}
@@ -57,7 +63,7 @@ func (r reporter) observe(ctx context.Context, entry *workv1.ManifestCondition, 
 		set(workv1.ManifestAvailable, metav1.ConditionUnknown, "IncompleteResourceMeta", "")
 		return
 	}
-	live, err := r.read(ctx, entry.ResourceMeta, len(rules) > 0)
+	live, err := r.read(ctx, entry.ResourceMeta, asks(config))
 	if apierrors.IsNotFound(err) {
 		set(workv1.ManifestAvailable, metav1.ConditionFalse, "ResourceNotAvailable", "")
 		return
@@ -69,15 +75,16 @@ func (r reporter) observe(ctx context.Context, entry *workv1.ManifestCondition, 
 	set(workv1.ManifestAvailable, metav1.ConditionTrue, "ResourceAvailable", "")
 
 	const synced = "StatusFeedbackSynced"
-	entry.StatusFeedbacks.Values, err = feedback(live, rules)
+	entry.StatusFeedbacks.Values, err = feedback(live, config.FeedbackRules)
 	switch {
 	case err != nil:
 		set(synced, metav1.ConditionFalse, "StatusFeedbackSyncFailed", err.Error())
-	case len(rules) == 0:
+	case len(config.FeedbackRules) == 0:
 		set(synced, metav1.ConditionTrue, "NoStatusFeedbackSynced", "")
 	default:
 		set(synced, metav1.ConditionTrue, synced, "")
 	}
+	setByRules(&entry.Conditions, judge(live, config.ConditionRules), generation)
 }
 
 // read returns the object only if its body is wanted; otherwise it just finds out whether it is there.

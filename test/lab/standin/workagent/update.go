@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -43,7 +44,7 @@ func (a *agent) update(ctx context.Context, m *manifest) (*unstructured.Unstruct
 		live, err = a.create(ctx, m)
 	case err == nil && last != write{wanted, live.GetResourceVersion()}:
 		if next := merge(m, live); !equality.Semantic.DeepEqual(next, live) {
-			live, err = a.api(m).Update(ctx, next, metav1.UpdateOptions{})
+			live, err = a.replace(ctx, m, next)
 		}
 	}
 	if err != nil {
@@ -51,6 +52,19 @@ func (a *agent) update(ctx context.Context, m *manifest) (*unstructured.Unstruct
 	}
 	a.written.Store(identifier(m.meta), write{wanted, live.GetResourceVersion()})
 	return live, nil
+}
+
+// replace gets round a Secret's immutable fields by deleting it.
+func (a *agent) replace(ctx context.Context, m *manifest, next *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	live, err := a.api(m).Update(ctx, next, metav1.UpdateOptions{})
+	if m.meta.Group != "" || m.meta.Kind != "Secret" || !apierrors.IsInvalid(err) || !strings.Contains(err.Error(), "field is immutable") {
+		return live, err
+	}
+	if err := a.api(m).Delete(ctx, m.meta.Name, metav1.DeleteOptions{}); err != nil {
+		return nil, err
+	}
+	next.SetResourceVersion("")
+	return a.api(m).Create(ctx, next, metav1.CreateOptions{})
 }
 
 func merge(m *manifest, live *unstructured.Unstructured) *unstructured.Unstructured {
