@@ -69,7 +69,7 @@ func Resolve(in Input) (Resolved, *Problem) {
 		}
 	}
 	if host := in.MCA.Annotations[addonv1.HostingClusterNameAnnotationKey]; host != "" {
-		r.Notices = append(r.Notices, fmt.Sprintf("Hosted mode is not supported: the agent runs on this cluster, not on %s.", host))
+		r.Notices = append(r.Notices, fmt.Sprintf("Hosted mode is not supported: the addon runs on this cluster, not on %s.", host))
 	}
 	return r, nil
 }

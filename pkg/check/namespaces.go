@@ -22,7 +22,7 @@ func (r result) relocations() []Finding {
 	for _, doubt := range r.report.Doubts {
 		findings = append(findings, Finding{Warning, r.name(doubt.Object),
 			fmt.Sprintf("%s: %s", doubt.Path, doubt.Message),
-			"If it must follow the agent, set it through values or correct the source."})
+			"If it must follow the addon, set it through values or correct the source."})
 	}
 	return findings
 }
@@ -44,7 +44,7 @@ func (r result) strays() []Finding {
 			severity = Info
 		}
 		findings = append(findings, Finding{severity, r.name(id),
-			fmt.Sprintf("It stays in %s wherever the agent is installed.", id.Namespace),
+			fmt.Sprintf("It stays in %s wherever the addon is installed.", id.Namespace),
 			fmt.Sprintf("If that is meant, say so with a rule that has pinTo. If it should move, set namespace.writtenFor to %s.", id.Namespace)})
 	}
 	return findings

@@ -33,7 +33,7 @@ func (r result) replaced() []Finding {
 	for _, id := range r.report.Replaced {
 		findings = append(findings, Finding{Warning, r.name(id),
 			"It has differing copies. Only one is installed: the last that Helm would write, or the first in crds/.",
-			"If the agent or a hook needs another copy, remove or rename one."})
+			"If the addon or a hook needs another copy, remove or rename one."})
 	}
 	return findings
 }

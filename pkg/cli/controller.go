@@ -82,7 +82,7 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&f.planner.SweepImage, "sweep-image", "", "the image of the cleanup Job (default: the manager's own, if POD_NAME is set)")
 	flags.DurationVar(&f.planner.SweepTimeout, "sweep-timeout", plan.DefaultSweepTimeout, "how long a cleanup Job may take before its namespace is kept")
 	flags.Var(&f.leftovers, "cleanup-leftover", "objects that your platform puts in every namespace, and that keep none; NAME may be a glob pattern")
-	flags.DurationVar(&f.planner.Patience, "degraded-after", plan.DefaultPatience, "how long an agent may be unready, or a wait may last, before it is Degraded")
+	flags.DurationVar(&f.planner.Patience, "degraded-after", plan.DefaultPatience, "how long an addon may be unready, or a wait may last, before it is Degraded")
 	flags.IntVar(&f.workers, "workers", 8, "how many clusters to work on at once")
 	flags.Float32Var(&f.qps, "kube-api-qps", 200, "the most requests a second to send to the hub")
 	flags.IntVar(&f.burst, "kube-api-burst", 400, "how many requests may exceed that rate for a moment")

@@ -16,8 +16,8 @@ func newExplain(connection *connection) *cobra.Command {
 	var output outputFlag
 	cmd := &cobra.Command{
 		Use:   "explain",
-		Short: "Say which namespace an agent gets, why, and how to change it",
-		Long: "Explain shows each source of the namespace, the evidence, the cleanup policy and the commands that would change them.\n" +
+		Short: "Say which namespace an addon gets, why, and how to change it",
+		Long: "Explain shows each source of the namespace, whether anyone chose it, the cleanup policy and the commands that would change them.\n" +
 			"It reads the hub only when --cluster is given without -f. Objects that the files lack are assumed.",
 		Example: `  # A cluster of the hub
   berth explain --cluster cluster1
@@ -69,8 +69,10 @@ func inOrder(origins ...origin.Origin) string {
 	return strings.Join(names, ", then ")
 }
 
+var chosen = map[installns.Evidence]string{installns.Chosen: "yes", installns.Unset: "no", installns.Undecidable: "cannot tell"}
+
 func printExplanation(s *screen, e fleet.Explanation) error {
-	facts := [][]span{{{text: "Namespace:"}, {bold, e.Namespace}}, cells("Why:", e.Message), cells("Evidence:", string(e.Evidence))}
+	facts := [][]span{{{text: "Namespace:"}, {bold, e.Namespace}}, cells("Why:", e.Message), cells("Chosen:", chosen[e.Evidence])}
 	if e.Running != "" {
 		facts = append(facts, cells("Runs now in:", e.Running))
 	}

@@ -110,7 +110,7 @@ var _ = Describe("explain, from files", func() {
 	It("tells people the sources, the policy and how to opt in", func() {
 		r := berth(config("a, uid: u", "agentInstallNamespace: "+installns.CRDDefault), "explain", "-f", "-")
 
-		Expect(r.Stdout).To(And(MatchRegexp(`Evidence: +undecidable`), MatchRegexp(`Cleanup: +IfCreatedAndUnused`), ContainSubstring("3. AddonDefault"),
+		Expect(r.Stdout).To(And(MatchRegexp(`Chosen: +cannot tell`), MatchRegexp(`Cleanup: +IfCreatedAndUnused`), ContainSubstring("3. AddonDefault"),
 			ContainSubstring("kubectl annotate addondeploymentconfig a -n hub --overwrite berth.dev/install-namespace=explicit")))
 	})
 })

@@ -28,7 +28,7 @@ func newPlan(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan",
 		Short: "Show what a change would do to the fleet, without making it",
-		Long: "Plan shows where each agent ends up once every rollout has finished. It only reads the hub.\n" +
+		Long: "Plan shows where the addon ends up on each cluster once every rollout has finished. It only reads the hub.\n" +
 			"Files count as if given to kubectl apply. With no change, it shows what this version of Berth would do.\n" +
 			"It exits 1 if any cluster would refuse the change.",
 		Example: `  # What an edited config would do, field by field

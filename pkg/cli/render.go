@@ -18,7 +18,7 @@ func newRender(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "render",
 		Short: "Print the objects that a cluster would get",
-		Long: "Render prints the install Namespace and then the agent's objects, as the controller would send them.\n" +
+		Long: "Render prints the install Namespace and then the addon's objects, as the controller would send them.\n" +
 			"It reads the hub only when --cluster is given without -f. Objects that the files lack are assumed.",
 		Example: `  # VolSync in a namespace of your choice, with no hub
   berth render --namespace team-blue
@@ -51,7 +51,7 @@ func newRender(connection *connection) *cobra.Command {
 			warn(cmd, intent.To.Notices...)
 			warn(cmd, intent.Warnings...)
 			if namespace != "" && intent.To.Namespace != namespace {
-				warn(cmd, fmt.Sprintf("--namespace is not applied: the agent runs in %s, %s.", intent.To.Namespace, intent.To.Why))
+				warn(cmd, fmt.Sprintf("--namespace is not applied: the addon runs in %s, %s.", intent.To.Namespace, intent.To.Why))
 			}
 			objs, err := objectsOf(intent)
 			if err != nil {

@@ -102,7 +102,7 @@ func newRoot(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
   # What an edited config would do to it
   berth plan -f config.yaml
 
-  # Why a cluster's agent is where it is
+  # Why a cluster's addon is where it is
   berth explain --cluster cluster1`,
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -36,7 +36,7 @@ func newStatus(connection *connection) *cobra.Command {
 	f := &statusFlags{}
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show how each cluster's agent is doing, where it runs and who chose that",
+		Short: "Show how each cluster's addons are doing, where they run and who chose that",
 		Long:  "Status lists every installation, with the moves, takeovers and cleanups that are under way. It exits 1 if any is Degraded.",
 		Example: `  berth status
 

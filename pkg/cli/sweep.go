@@ -20,7 +20,7 @@ func newSweep(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep",
 		Short: "Delete a namespace if Berth created it and it is empty (what the cleanup Job runs)",
-		Long: "Sweep runs on a managed cluster, in the Job that the controller sends there. It deletes the namespace only if\n" +
+		Long: "This command runs on a managed cluster, in the Job that the controller sends there. It deletes the namespace only if\n" +
 			"its marker and UID match, the order has not expired, and no type of object has anything foreign in it.\n" +
 			guard.FilledVariable + " may list the UIDs of the chart's own objects that have lost their owner reference.",
 		Example: "  berth sweep --namespace team-blue --marker MARKER --uid UID --expires 2030-01-01T00:00:00Z --job berth-sweep-1",
@@ -50,9 +50,9 @@ func newSweep(connection *connection) *cobra.Command {
 	flags.StringVar(&order.Claim.Marker, "marker", "", "the value that its annotation "+guard.MarkerAnnotation+" must have")
 	flags.StringVar(&order.Claim.UID, "uid", "", "the UID that it must have")
 	flags.TimeVar(&order.Expires, "expires", time.Time{}, []string{time.RFC3339}, "the time from which nothing is deleted")
-	flags.StringVar(&order.Job, "job", "", "the Job, in "+guard.JobNamespace+", to write the verdict on")
+	flags.StringVar(&order.Job, "job", "", "the Job, in "+guard.JobNamespace+", to write the result on")
 	flags.StringArrayVar(&leftovers, "leftover", nil, "GROUP/KIND/NAME of objects that do not keep the namespace; NAME may be a glob pattern")
-	flags.DurationVar(&patience, "patience", time.Minute, "how long to look again while the agent's Pods are still going")
+	flags.DurationVar(&patience, "patience", time.Minute, "how long to look again while the addon's Pods are still going")
 	for _, name := range []string{"namespace", "marker", "uid", "expires", "job"} {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))
 	}

@@ -97,8 +97,8 @@ func bypass(before, edited plan.Snapshot) []string {
 		!equality.Semantic.DeepEqual(was.Config.Spec, after.Config.Spec) {
 		return nil
 	}
-	return []string{fmt.Sprintf("Only the evidence of %s changes, from %s to %s. OCM sees no new configuration, so all of its clusters move at once, outside any staged rollout.",
-		describe(addonv1.ConfigReferent{Namespace: after.Config.Namespace, Name: after.Config.Name}), was.Answer.Evidence, after.Answer.Evidence)}
+	return []string{fmt.Sprintf("The spec of %s stays, but now means namespace %s and no longer %s. OCM sees no new configuration, so all of its clusters move at once, outside any staged rollout.",
+		describe(addonv1.ConfigReferent{Namespace: after.Config.Namespace, Name: after.Config.Name}), after.Answer.Namespace, was.Answer.Namespace)}
 }
 
 // warnings are about edits that do less than their author may think.

@@ -126,7 +126,7 @@ func activity(s plan.Snapshot, agent plan.Agent, works []Work) []string {
 		case w.Name == work.Name(s.Addon.Name, work.Namespace, agent.Namespace):
 			home = w.CreationTimestamp
 		case w.Role().Payload() && (w.Terminating() || !s.Installed()):
-			found = append(found, "removing the agent")
+			found = append(found, "removing its objects")
 		case w.Inherited() && w.Role() == work.Agent && slices.ContainsFunc(w.Unprotected(), func(e work.Entry) bool { return !e.Orphaned }):
 			found = append(found, "not taken over yet")
 		case w.Inherited() && w.Role() == work.Agent:
@@ -151,13 +151,13 @@ func guarding(s plan.Snapshot, agent plan.Agent, w Work, home metav1.Time) []str
 		if record.Phase == guard.Holding {
 			return nil
 		}
-		return []string{"claiming " + record.Namespace}
+		return []string{"preparing " + record.Namespace}
 	case held && s.Installed() && !agent.Fixed && (record.Phase == guard.Claiming || home.Before(&w.CreationTimestamp)):
 		return []string{"moving to " + record.Namespace}
 	case record.Phase == guard.Sweeping && !w.Terminating():
-		return []string{"sweeping " + record.Namespace}
+		return []string{"cleaning up " + record.Namespace}
 	case record.Phase == guard.Cancelling:
-		return []string{"cancelling the sweep of " + record.Namespace}
+		return []string{"cancelling the cleanup of " + record.Namespace}
 	}
-	return []string{"leaving " + record.Namespace}
+	return []string{"waiting to clean up " + record.Namespace}
 }

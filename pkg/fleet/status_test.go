@@ -51,7 +51,7 @@ var _ = DescribeTable("A status row", func(change func(*world), state plan.State
 	}, plan.Available, "The managed cluster refused Deployment blue/agent, .*: over quota"),
 	Entry("shows a destination that is being claimed", guarded("red", guard.Claiming, 0), plan.Available, "", "moving to red"),
 	Entry("shows one that has been claimed", guarded("red", guard.Holding, -time.Hour), plan.Available, "", "moving to red"),
-	Entry("shows a namespace that was left", guarded("red", guard.Holding, time.Hour), plan.Available, "", "leaving red"),
-	Entry("shows a sweep", guarded("red", guard.Sweeping, time.Hour), plan.Available, "", "sweeping red"),
-	Entry("outlives the addon", func(w *world) { clear(w.MCAs) }, plan.Removing, "", "leaving blue", "removing the agent"),
+	Entry("shows a namespace that was left", guarded("red", guard.Holding, time.Hour), plan.Available, "", "waiting to clean up red"),
+	Entry("shows a sweep", guarded("red", guard.Sweeping, time.Hour), plan.Available, "", "cleaning up red"),
+	Entry("outlives the addon", func(w *world) { clear(w.MCAs) }, plan.Removing, "", "removing its objects", "waiting to clean up blue"),
 )

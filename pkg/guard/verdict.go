@@ -37,7 +37,7 @@ var explanations = map[Reason]string{
 	NotCreatedByAddon: "it existed before the addon",
 	Replaced:          "it is no longer the namespace that Berth created",
 	SurveyIncomplete:  "not everything in it could be listed",
-	Expired:           "the cleanup Job gave no verdict in time",
+	Expired:           "the cleanup Job did not finish in time",
 	SweepFailed:       "the cleanup Job failed",
 	PolicyNever:       "the cleanup policy is Never",
 	SystemNamespace:   "it belongs to the platform",

@@ -70,7 +70,7 @@ func Resolve(q Question) (Answer, error) {
 	case answer.Evidence == Chosen:
 		answer.Namespace, answer.Origin = q.Config.Spec.AgentInstallNamespace, origin.Of(origin.Config, q.Config)
 	case answer.Evidence == Undecidable && q.Running == CRDDefault:
-		answer.consider(FromRunning, "the agent already runs in "+CRDDefault+", and a doubt moves nothing")
+		answer.consider(FromRunning, "the addon already runs in "+CRDDefault+", and a doubt moves nothing")
 		answer.Namespace, answer.Origin = CRDDefault, origin.Origin{Kind: origin.Running}
 	default:
 		answer.fallBack(q)

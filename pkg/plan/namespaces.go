@@ -158,7 +158,7 @@ func (in installation) namespaceUnready() []*Trouble {
 	from, to := in.intent.From, in.intent.To
 	why := in.unusable(to.Namespace, len(in.states()) > 0 && from.Namespace != to.Namespace)
 	if why == "" && guard.AwaitsMetadata(in.intent.wish, in.namespaceWork(to.Namespace)) {
-		why = "the work agent has not confirmed its labels and annotations"
+		why = "the managed cluster has not confirmed its labels and annotations"
 	}
 	if to.Fixed || why == "" {
 		return nil
@@ -169,7 +169,7 @@ func (in installation) namespaceUnready() []*Trouble {
 // unusable returns why nothing may be deployed into the namespace yet, or "". A first install goes
 // ahead unless something speaks against it; a move gives up a running agent, so it needs proof.
 func (s Snapshot) unusable(namespace string, moving bool) string {
-	const unconfirmed = "the work agent has not confirmed that it exists"
+	const unconfirmed = "the managed cluster has not confirmed that it exists"
 	if sweeper := s.sweptBy(namespace); sweeper != "" {
 		return "a cleanup Job of " + sweeper + " has yet to stop"
 	}

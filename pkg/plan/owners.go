@@ -94,7 +94,7 @@ func (s Snapshot) eviction(works ...*work.Seen) *Trouble {
 		}
 		objects = append(objects, o.object)
 	}
-	return trouble(reason, "%s Within an hour the work agent will evict such an owner, and delete what it owns with all the data in it. On the managed cluster, run: %s",
+	return trouble(reason, "%s Within an hour OCM's work agent will evict such an owner, and delete what it owns with all the data in it. On the managed cluster, run: %s",
 		strings.Join(facts, " "), disown(objects))
 }
 

@@ -20,7 +20,7 @@ func (in installation) protect() (o outcome) {
 
 // unprotected names what the work agent has yet to let go of.
 func (in installation) unprotected() (waits []*Trouble) {
-	const format = "Nothing changes until the work agent has given up its ownership of %s, in ManifestWork %s%s. Do not delete that work."
+	const format = "Nothing changes until the managed cluster has given up its ownership of %s, in ManifestWork %s%s. Do not delete that work."
 	for _, seen := range in.keepers() {
 		for _, entry := range seen.Unprotected() {
 			waits = append(waits, trouble(ProtectionPending, format, entry.ID, seen.Name, clause(entry.Failure)))

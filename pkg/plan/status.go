@@ -105,10 +105,10 @@ func (in installation) setApplied(status *addonv1.ManagedClusterAddOnStatus, run
 	case found.failure != "":
 		in.set(status, condition, false, ApplyFailed, found.failure)
 	case running && (!found.pending || meta.IsStatusConditionTrue(status.Conditions, condition)):
-		in.set(status, condition, true, Applied, "The managed cluster has applied the agent's objects.")
+		in.set(status, condition, true, Applied, "The managed cluster has applied the addon's objects.")
 		return true
 	default:
-		in.set(status, condition, false, Applying, "The managed cluster has not applied the agent's objects yet.")
+		in.set(status, condition, false, Applying, "The managed cluster has not applied the addon's objects yet.")
 	}
 	return false
 }
@@ -117,7 +117,7 @@ func (in installation) setApplied(status *addonv1.ManagedClusterAddOnStatus, run
 func (in installation) setAvailable(status *addonv1.ManagedClusterAddOnStatus, agent Agent, deployed bool, found findings, troubles []*Trouble) {
 	const condition = addonv1.ManagedClusterAddOnConditionAvailable
 	if agent.Namespace == "" && !deployed {
-		first := trouble(Applying, "The agent is about to be installed.")
+		first := trouble(Applying, "The addon is about to be installed.")
 		if len(troubles) > 0 {
 			first = troubles[0]
 		}

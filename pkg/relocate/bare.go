@@ -28,10 +28,10 @@ func (e *editor) bare(namespace, key string, peers []string) string {
 		return e.bareShared(key, peers)
 	case qualifier(key) == "target" && e.actsEverywhere(e.holder):
 		// An agent with only Roles must be aimed where they go. This one can act where it did.
-		e.warn("still names %s, taking %s for where the agent acts rather than where it runs; if that moves too, change the source", namespace, key)
+		e.warn("still names %s, taking %s for where the addon acts rather than where it runs; if that moves too, change the source", namespace, key)
 		return namespace
 	case !e.meansOwn(key):
-		e.warn("changed to %s, taking %s for the agent's own namespace; if it means another's, change the source", e.To, key)
+		e.warn("changed to %s, taking %s for the addon's own namespace; if it means another's, change the source", e.To, key)
 	}
 	return e.To
 }
@@ -52,7 +52,7 @@ func (e *editor) bareShared(key string, peers []string) string {
 }
 
 func (e *editor) leaveShared() string {
-	e.warn("still names %s, which the cluster also uses; if it means the agent's own namespace, change the source", e.From)
+	e.warn("still names %s, which the cluster also uses; if it means the addon's own namespace, change the source", e.From)
 	return e.From
 }
 

@@ -32,14 +32,14 @@ func (e *editor) checkNeeds() {
 // selectors outside the set may rely on them.
 func (e *editor) checkLabel(label, text string) {
 	if text == e.From && isNamespaceKey(label) && e.holder.id.Kind != "Namespace" {
-		e.warn("still names %s, because labels are not changed; if the agent looks for its namespace here, change the source", text)
+		e.warn("still names %s, because labels are not changed; if the addon looks for its namespace here, change the source", text)
 	}
 }
 
 // checkSelector reports a selector that matches From by a label other than a namespace's name.
 func (e *editor) checkSelector(label string) {
 	if label != "" && e.selectsOutsideLabel(label) {
-		e.warn("still selects namespaces labelled %s=%s; if it means the agent's own, give %s that label or change the source", label, e.From, e.To)
+		e.warn("still selects namespaces labelled %s=%s; if it means the addon's own, give %s that label or change the source", label, e.From, e.To)
 		return
 	}
 	e.checkLabel(label, e.From)
@@ -51,7 +51,7 @@ func (e *editor) checkKey(key string) {
 		return
 	}
 	if key == e.From && isNamespaceKey(e.above(1).key) || strings.Contains(key, "."+e.From+".svc") {
-		e.warn("still names %s, because keys are not changed; if it means the agent's own namespace, change the source", e.From)
+		e.warn("still names %s, because keys are not changed; if it means the addon's own namespace, change the source", e.From)
 	} else if isLabels(e.above(1).key) {
 		e.checkBuilt("label", key)
 	}

@@ -92,11 +92,11 @@ func (s sweeper) attempt(ctx context.Context) (verdict guard.Verdict, provisiona
 func (s sweeper) report(ctx context.Context, verdict guard.Verdict) error {
 	text, err := json.Marshal(verdict)
 	if err != nil {
-		return fmt.Errorf("encode the verdict: %w", err)
+		return fmt.Errorf("encode the result: %w", err)
 	}
 	patch, err := json.Marshal(map[string]metav1.ObjectMeta{"metadata": {Annotations: map[string]string{guard.VerdictAnnotation: string(text)}}})
 	if err != nil {
-		return fmt.Errorf("encode the verdict: %w", err)
+		return fmt.Errorf("encode the result: %w", err)
 	}
 	jobs := s.objects.Resource(batchv1.SchemeGroupVersion.WithResource("jobs")).Namespace(guard.JobNamespace)
 	err = retry.OnError(wait.Backoff{Duration: pause, Factor: 2, Steps: 4}, func(error) bool { return ctx.Err() == nil }, func() error {
@@ -104,7 +104,7 @@ func (s sweeper) report(ctx context.Context, verdict guard.Verdict) error {
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("write the verdict on Job %s/%s: %w", guard.JobNamespace, s.order.Job, err)
+		return fmt.Errorf("write the result on Job %s/%s: %w", guard.JobNamespace, s.order.Job, err)
 	}
 	return nil
 }

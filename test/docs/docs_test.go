@@ -84,7 +84,7 @@ var _ = Describe("the manual", func() {
 		},
 		Entry("reasons", `\bReason = "(\w+)"`, []string{"pkg/plan/*.go", "pkg/guard/*.go"}, "docs/troubleshooting.md"),
 		Entry("metrics", `"(berth_\w+)"`, []string{"controllers/*.go"}, "docs/cli.md"),
-		Entry("annotations and labels", `= "(berth\.dev/[-a-z]+)"`, []string{"pkg/*/*.go"}, "docs/*.md"),
+		Entry("annotations and labels", `= "(berth\.dev/[-a-z]+)"`, []string{"pkg/*/*.go", "internal/*/*.go"}, "docs/*.md"),
 	)
 
 	It("has no broken link", func() {

@@ -70,7 +70,7 @@ var _ = Describe("What plan says is what happens", func() {
 			HaveField("Action", fleet.Uninstall), HaveField("Fates", ConsistOf(fleet.Fate{Namespace: red, KeptFor: guard.NotCreatedByAddon}))))
 		world.Offline()
 		volsync.Uninstall()
-		Expect(rows()).To(HaveExactElements(And(HaveField("State", BeEquivalentTo("Removing")), HaveField("Activity", ContainElement("leaving "+red)))))
+		Expect(rows()).To(HaveExactElements(And(HaveField("State", BeEquivalentTo("Removing")), HaveField("Activity", ContainElement("waiting to clean up "+red)))))
 		world.Online()
 		Expect(volsync.AwaitKept(red)).To(ContainSubstring(guard.NotCreatedByAddon.Explain()))
 	})
