@@ -156,6 +156,6 @@ var _ = Describe("hack/tools.sh", func() {
 	})
 
 	It("refuses a program that it does not know", func() {
-		Expect(tools(nil, "kubelet")).Error().To(MatchError(ContainSubstring("unknown program kubelet")))
+		Expect(tools(nil, "kube-proxy")).Error().To(MatchError(ContainSubstring("unknown program kube-proxy")))
 	})
 })

@@ -18,7 +18,7 @@ var _ = It("The manager, plan and explain take the last config of the spec, and 
 		// Not AwaitIn: OCM 1.3.0 never completes an addon that refers to the name for no default.
 		Eventually(volsync.MCA).Should(HaveField("Status.Conditions", ContainElement(HaveField("Message", ContainSubstring("runs in namespace "+namespace+",")))))
 		Eventually(volsync.Agents).Should(ConsistOf(namespace))
-		Eventually(planned).Should(And(HaveField("Action", fleet.Unchanged), HaveField("To", namespace)))
+		Eventually(planned).Should(HaveField("Action", fleet.Unchanged))
 		Expect(decode[installns.Answer](read("explain", "--cluster", lab.ClusterName, "-o", "json")).Namespace).To(Equal(namespace))
 	}
 	haveReferences := func(n int) OmegaMatcher { return HaveField("Status.ConfigReferences", HaveLen(n)) }

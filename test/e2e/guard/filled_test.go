@@ -84,7 +84,7 @@ var _ = Describe("what the agent or the platform writes", Ordered, ContinueOnFai
 	It("keeps no namespace if that Secret is left behind, unless a user has made another of its name", func() {
 		hasty.awaitRecorded()
 		reused.awaitRecorded()
-		manager.Kill()
+		manager.Crash()
 		for _, a := range []tiny{hasty, reused} {
 			replaceCerts(a.Name)
 			a.Uninstall()
