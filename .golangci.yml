@@ -52,6 +52,7 @@ linters:
             - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/pkg/addon
             - github.com/berth-addon/berth/pkg/installns
+            - github.com/berth-addon/berth/pkg/manifest
             - github.com/berth-addon/berth/pkg/render
           deny: *the-rest
         execute:

@@ -64,6 +64,8 @@ func (e Executor) Pass(ctx context.Context, s plan.Snapshot, memory Memory) (r R
 	r.Plan = e.Planner.Plan(s, now)
 	r.Memory.Report, r.RecheckAt = r.Plan.Report, r.Plan.RecheckAt
 
+	e.announce(ctx, s, r.Plan.Events, s.Nonce)
+
 	// A plan's status describes the works as they were. The pass that their watch events start writes it.
 	pressing := slices.DeleteFunc(slices.Clone(r.Plan.Steps), func(step plan.Step) bool { return step.Deferrable })
 	postponed := cmp.Or(memory.postponed, now)

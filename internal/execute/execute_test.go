@@ -8,13 +8,16 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/internal/execute"
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
@@ -102,6 +105,19 @@ var _ = Describe("A pass", func() {
 			Entry("the work is gone", func(l *execute.Live) { l.Works = nil }),
 			Entry("there is another work", func(l *execute.Live) { l.Works = append(l.Works, metav1.ObjectMeta{UID: "other"}) }),
 		)
+
+		It("starts no delete hook if the MCA went with its CMA or its cluster", func() {
+			hooks := stored.PackManifests([]stored.Manifest{{Raw: []byte("{}"), Events: []helmrelease.HookEvent{helmrelease.HookPostDelete}}})
+			s.CMA, s.ManagedCluster = &addonv1.ClusterManagementAddOn{}, &clusterv1.ManagedCluster{}
+			s.Works = []*work.Seen{{ObjectMeta: metav1.ObjectMeta{
+				Name: work.Name("agent", work.Uninstall, "0"), Labels: map[string]string{work.AddonLabel: "agent"}, Annotations: map[string]string{stored.HooksKey: hooks},
+			}}}
+			hub.live = execute.Live{Works: []metav1.ObjectMeta{s.Works[0].ObjectMeta}, Abandoned: true}
+			Expect(failure()).To(MatchError(execute.ErrStale))
+
+			hub.live.Abandoned = false
+			Expect(pass()).To(HaveField("Done", ConsistOf(HaveField("Verb", work.Create))))
+		})
 
 		It("takes a conflict for a stale snapshot", func() {
 			hub.refusal = apierrors.NewConflict(schema.GroupResource{}, "left", nil)

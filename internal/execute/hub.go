@@ -31,10 +31,16 @@ type Live struct {
 	// MCA is nil when there is none.
 	MCA   *metav1.ObjectMeta
 	Works []metav1.ObjectMeta
+	// Abandoned is true when the CMA or the cluster is being deleted. That deletes the MCA too, and a cache may hear of it first.
+	// It need be read only for a snapshot that runs delete hooks.
+	Abandoned bool
 }
 
 // Matches reports whether the hub still holds the snapshot's MCA and works, and no others.
 func (l Live) Matches(s plan.Snapshot) bool {
+	if l.Abandoned && s.RunsDeleteHooks() {
+		return false
+	}
 	if l.MCA == nil && s.Installed() || l.MCA != nil && (s.MCA == nil || s.MCA.ResourceVersion != l.MCA.ResourceVersion) {
 		return false
 	}

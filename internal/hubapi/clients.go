@@ -19,17 +19,20 @@ import (
 	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned"
 	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
 	workclient "open-cluster-management.io/api/client/work/clientset/versioned/typed/work/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
-// The resources of ManifestWorks, ManagedClusterAddOns and AddOnDeploymentConfigs.
+// The hub's resources.
 var (
-	Works   = schema.GroupVersion(workv1.GroupVersion).WithResource("manifestworks")
-	Addons  = schema.GroupVersion(addonv1.GroupVersion).WithResource("managedclusteraddons")
-	Configs = schema.GroupVersion(addonv1.GroupVersion).WithResource(plan.ConfigType.Resource)
+	Works            = schema.GroupVersion(workv1.GroupVersion).WithResource("manifestworks")
+	Addons           = schema.GroupVersion(addonv1.GroupVersion).WithResource("managedclusteraddons")
+	ManagementAddons = schema.GroupVersion(addonv1.GroupVersion).WithResource("clustermanagementaddons")
+	Clusters         = schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters")
+	Configs          = schema.GroupVersion(addonv1.GroupVersion).WithResource(plan.ConfigType.Resource)
 )
 
 // OwnWorks selects the works that Berth wrote, for any addon: one that another manager serves

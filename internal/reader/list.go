@@ -1,4 +1,4 @@
-// Package reader reads a hub once, for the commands. It never writes.
+// Package reader reads a hub once, for the commands.
 package reader
 
 import (

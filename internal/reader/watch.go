@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/tools/cache"
-	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/berth-addon/berth/internal/hubapi"
 )
@@ -19,7 +18,7 @@ import (
 func (r Reader) Changes(ctx context.Context, clusters bool) (<-chan struct{}, error) {
 	resources := []schema.GroupVersionResource{hubapi.Addons, hubapi.Works}
 	if clusters {
-		resources = append(resources, schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters"))
+		resources = append(resources, hubapi.Clusters)
 	}
 	changed := make(chan struct{}, 1)
 	signal := func(any) {

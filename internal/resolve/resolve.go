@@ -15,6 +15,7 @@ import (
 	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/installns"
+	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/render"
 )
 
@@ -29,6 +30,8 @@ type Input struct {
 	ConfigMaps     []*corev1.ConfigMap
 	// Running holds the state of each agent work. Halfway through a move they differ.
 	Running []stored.State
+	// Data names the objects in those works that hold data, or may own some.
+	Data func() []manifest.ID
 }
 
 // Resolved is what the cluster should run.

@@ -1,9 +1,11 @@
 package stored
 
 import (
+	"maps"
 	"time"
 
 	"github.com/berth-addon/berth/internal/origin"
+	"github.com/berth-addon/berth/pkg/manifest"
 )
 
 const stateVersion = 2
@@ -16,15 +18,34 @@ const (
 	HoldTakeover Hold = "Takeover"
 	HoldRestore  Hold = "Restore"
 	HoldClaims   Hold = "Claims"
+	HoldData     Hold = "Data"
+	HoldConfig   Hold = "OwnConfig"
 )
 
 // Explain completes "The move is held because ...".
 func (h Hold) Explain() string {
 	return map[Hold]string{
-		HoldTakeover: "the agent was taken over from another manager",
+		HoldTakeover: "the addon was taken over from another manager",
 		HoldRestore:  "the addon's works were lost, as when a hub is restored",
-		HoldClaims:   "the agent's volume claims would stay behind",
+		HoldClaims:   "its volume claims would stay behind",
+		HoldData:     "data would stay behind",
+		HoldConfig:   "this cluster's own AddOnDeploymentConfig names no namespace, and replaces the one that did",
 	}[h]
+}
+
+// WhyHeld completes "The move is held because ...", with the object that holds it.
+func (s State) WhyHeld() string {
+	switch {
+	case s.Holder.Kind == "StatefulSet":
+		return "the volume claims of " + s.Holder.String() + " would stay behind"
+	case s.Holder.Kind == "Secret":
+		return "the addon has written into " + s.Holder.String() + ", which would stay behind"
+	case s.Hold == HoldData:
+		return s.Holder.String() + " may own volume claims, which would stay behind"
+	case s.Holder.Kind != "":
+		return s.Hold.Explain() + " (" + s.Holder.String() + ")"
+	}
+	return s.Hold.Explain()
 }
 
 // State is what the agent works say of the agent that they hold. The status is derived from it,
@@ -38,6 +59,8 @@ type State struct {
 	// Hold keeps the agent from Destination. Without one, it is for whichever move comes first.
 	Hold        Hold   `json:"hold,omitempty"`
 	Destination string `json:"destination,omitempty"`
+	// Holder is the object whose data is the reason for the hold.
+	Holder manifest.ID `json:"holder,omitzero"`
 	// Claims is true when the agent has volume claims.
 	Claims   bool   `json:"claims,omitempty"`
 	Revision string `json:"revision,omitempty"`
@@ -45,6 +68,9 @@ type State struct {
 	Upgraded bool `json:"upgraded,omitempty"`
 	// Expires is when the first of its generated certificates does.
 	Expires time.Time `json:"expires,omitzero"`
+
+	Release  Release  `json:"release,omitzero"`
+	Progress Progress `json:"progress,omitzero"`
 
 	// Generated has an annotation of its own, so that it can be removed by hand.
 	Generated string `json:"-"`
@@ -72,4 +98,9 @@ func readState(text, generated string) *State {
 	}
 	state.Generated = generated
 	return state
+}
+
+// Equal reports whether the two are stored alike.
+func (s State) Equal(other State) bool {
+	return maps.Equal(s.Annotations(), other.Annotations())
 }

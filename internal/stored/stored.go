@@ -28,6 +28,13 @@ const (
 	// StateKey holds a State, and GeneratedKey its generated values, on agent works.
 	StateKey     = Prefix + "state"
 	GeneratedKey = Prefix + "generated"
+	// BackupKey holds the packed manifests of the last healthy state, on agent works or, in pieces, on backup works.
+	BackupKey = Prefix + "backup"
+	// RunKey holds a Run, on a hook work, and HooksKey the packed delete hooks, on the uninstall work.
+	RunKey   = Prefix + "run"
+	HooksKey = Prefix + "hooks"
+	// StampKey is on an object of the managed cluster. It tells feedback of the present manifest from that of the one before.
+	StampKey = Prefix + "stamp"
 )
 
 // Grant is what the work agent needs for one object beyond its stock rights.
@@ -46,19 +53,20 @@ type Records struct {
 	Namespace  *Namespace
 	Grants     *[]Grant
 	Protecting *[]manifest.ID
+	Run        *Run
 
-	texts [5]string
+	texts [6]string
 }
 
 // Of returns the records of these annotations. It parses them only if they are not the ones that r came from.
 func (r Records) Of(annotations map[string]string) Records {
-	texts := [...]string{annotations[StateKey], annotations[GeneratedKey], annotations[NamespaceKey], annotations[GrantsKey], annotations[ProtectingKey]}
+	texts := [...]string{annotations[StateKey], annotations[GeneratedKey], annotations[NamespaceKey], annotations[GrantsKey], annotations[ProtectingKey], annotations[RunKey]}
 	if texts == r.texts {
 		return r
 	}
 	return Records{
 		State: readState(texts[0], texts[1]), Namespace: readNamespace(texts[2]), Grants: read[[]Grant](texts[3]), Protecting: read[[]manifest.ID](texts[4]),
-		texts: texts,
+		Run: read[Run](texts[5]), texts: texts,
 	}
 }
 
@@ -71,7 +79,7 @@ func read[T any](text string) *T {
 }
 
 // Text returns a record as it is stored.
-func Text[T State | Namespace | []Grant | []manifest.ID](record T) string {
+func Text[T State | Namespace | Run | []Grant | []manifest.ID](record T) string {
 	text, _ := json.Marshal(record) // Records hold only strings, numbers, flags and times that were parsed.
 	return string(text)
 }

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -66,12 +67,21 @@ var named = map[string]Rule{
 		Fault: "is not a path", Fix: "write the dotted path of a chart value, such as image.tag"},
 	"patch": {Pattern: re(`\S`),
 		Fault: "is blank", Fix: "give the text of a strategic merge patch or a JSON patch"},
+	"duration": {Pattern: re(`^([0-9]+(\.[0-9]+)?[hms])+$`), Valid: isPositiveDuration,
+		Fault: "is not a length of time", Fix: "write one with its unit, such as 90s or 10m"},
+	"condition": {Pattern: re(`^[A-Za-z0-9][-A-Za-z0-9_./]*$`),
+		Fault: "is not the type of a condition", Fix: "write just the type, such as Ready"},
 	"jsonPath": {Pattern: re(`^\..`),
 		Fault: "is not a JSONPath", Fix: "write the path of a field, such as .data"},
 }
 
 func by(check func(string) []string) func(string) bool {
 	return func(text string) bool { return len(check(text)) == 0 }
+}
+
+func isPositiveDuration(text string) bool {
+	length, err := time.ParseDuration(text)
+	return err == nil && length > 0
 }
 
 func isGlob(pattern string) bool {

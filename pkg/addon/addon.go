@@ -87,4 +87,7 @@ type Object struct {
 	UpgradeOnly bool
 	// AgentWrites are the JSONPaths of fields that the agent writes itself.
 	AgentWrites []string
+	// Transient marks a hook that is deleted once it has served. Late marks one that stays, and that only post- hooks have.
+	Transient, Late bool
+	Healthy         HealthCheck
 }

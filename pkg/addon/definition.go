@@ -38,6 +38,8 @@ type Definition struct {
 	Namespace Namespaces `json:"namespace,omitzero"`
 	// Cleanup says what becomes of a namespace that the addon has left.
 	Cleanup Cleanup `json:"cleanup,omitzero"`
+	// Rollout says how long a change may take on a cluster, and what happens when it fails.
+	Rollout Rollout `json:"rollout,omitzero"`
 
 	// Values override the chart's own.
 	Values map[string]any `json:"values,omitempty"`
@@ -136,6 +138,10 @@ type Rule struct {
 	Optional bool `json:"optional,omitempty"`
 	// AgentWrites are the JSONPaths of fields that the addon writes itself.
 	AgentWrites []string `json:"agentWrites,omitempty" is:"jsonPath"`
+	// Disposable says that the object holds and owns no data that matters, so a move or an upgrade need not wait for it. A volume claim is kept all the same.
+	Disposable bool `json:"disposable,omitempty"`
+	// Healthy is a check that the object must pass before the addon counts as healthy.
+	Healthy HealthCheck `json:"healthy,omitzero"`
 }
 
 // Matches reports whether the rule covers the object.
@@ -158,4 +164,9 @@ func (n Namespaces) Allows(namespace string) bool {
 func glob(pattern, name string) bool {
 	ok, err := path.Match(pattern, name)
 	return ok && err == nil
+}
+
+// Disposable reports whether a rule says that the object holds no data that matters.
+func (d *Definition) Disposable(id manifest.ID) bool {
+	return slices.ContainsFunc(d.Objects, func(rule Rule) bool { return rule.Disposable && rule.Matches(id) })
 }

@@ -111,6 +111,8 @@ var _ = DescribeTable("Parse and the schema both refuse",
 		Expect(addon.Parse([]byte(text))).Error().To(MatchError(ContainSubstring(want)))
 		Expect(validateBySchema(text)).NotTo(Succeed())
 	},
+	Entry("a timeout without a unit", minimal+"rollout: {timeout: '10'}", "line 5: rollout.timeout"),
+	Entry("an unknown failure policy", minimal+"rollout: {onFailure: Continue}", "line 5: rollout.onFailure"),
 	Entry("a mistyped key", minimal+"namespace:\n  default: a\n  writenFor: b", "line 7: namespace.writenFor is an unknown key; the nearest valid one is writtenFor"),
 	Entry("a key in the wrong case", minimal+"displayname: a", "line 5: displayname is an unknown key; the nearest valid one is displayName"),
 	Entry("a key without its indentation", minimal+"leftovers: []", "the nearest valid one is cleanup.leftovers"),
@@ -156,6 +158,7 @@ var _ = DescribeTable("Parse alone refuses",
 	func(text, want string) {
 		Expect(addon.Parse([]byte(text))).Error().To(MatchError(ContainSubstring(want)))
 	},
+	Entry("a health check that is not CEL", minimal+"objects: [{kind: Store, healthy: {expression: 'object.status ='}}]", "line 5: objects[0].healthy.expression"),
 	Entry("nothing", "# nothing\n", "it is empty"),
 	Entry("two definitions", minimal+"---\n"+minimal, "line 6: a second document"),
 	Entry("a repeated key", minimal+"name: other", `line 5: key "name" is already on line 3`),

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/cel-go/common"
+	"github.com/google/cel-go/parser"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 )
 
@@ -22,12 +24,26 @@ func (d Definition) validate() problems {
 	if err := apivalidation.ValidateAnnotationsSize(d.Namespace.Annotations); err != nil {
 		p.add(at("namespace", "annotations"), "are more than Kubernetes allows (%v); shorten them", err)
 	}
+	for i, rule := range d.Objects {
+		if problem := celSyntax(rule.Healthy.Expression); problem != "" {
+			p.add(at("objects", i, "healthy", "expression"), "is not CEL (%s), so the object would never be healthy; correct it", problem)
+		}
+	}
 	for i, patch := range d.Patches {
 		if keys, err := patch.Validate(); err != nil {
 			p.add(at("patches", i).and(keys...), "%v", err)
 		}
 	}
 	return p
+}
+
+// celSyntax checks no more than that, since the functions are those of each cluster's work agent.
+func celSyntax(expression string) string {
+	reader, _ := parser.NewParser(parser.EnableOptionalSyntax(true)) // That option has no errors.
+	if _, found := reader.Parse(common.NewTextSource(expression)); expression != "" && len(found.GetErrors()) > 0 {
+		return found.GetErrors()[0].Message
+	}
+	return ""
 }
 
 func (p *problems) checkSource(s Source) {

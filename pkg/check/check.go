@@ -64,7 +64,7 @@ func rendered(a *addon.Addon) []Finding {
 			"Correct the source, or list the namespaces that work under namespace.allowed."})
 	}
 	r := result{addon: a, namespace: in.Namespace, objects: out.Objects, report: report}
-	return slices.Concat(findings, r.relocations(), r.strays(), r.skippedHooks(), r.unorderedHooks(), r.unfollowedRefs(),
+	return slices.Concat(findings, r.relocations(), r.strays(), r.hooks(), r.unfollowedRefs(),
 		r.unknownAPIs(), r.replaced(),
 		r.sizes(), r.claims(), r.conversions(), r.unusedRules(), r.unusedPatches())
 }

@@ -5,33 +5,22 @@ import (
 	"strings"
 )
 
-func (r result) skippedHooks() []Finding {
+func (r result) hooks() []Finding {
 	var findings []Finding
 	for _, hook := range r.report.SkippedHooks {
 		finding := Finding{Warning, r.name(hook.Object), fmt.Sprintf("It is a %s hook, which Berth never runs.", hook.Events),
-			"Do its work yourself when it is due. List what the agent leaves in its namespace under cleanup.leftovers."}
+			"If going back is unsafe without it, set rollout.onFailure to Stop."}
 		if strings.HasPrefix(hook.Events, "test") && !strings.Contains(hook.Events, ",") {
 			finding.Severity, finding.Fix = Info, "Nothing is needed."
 		}
 		findings = append(findings, finding)
 	}
-	return findings
-}
-
-// unorderedHooks warns where the chart asks for an order. A post- hook without a weight only starts a little early.
-func (r result) unorderedHooks() []Finding {
-	var findings []Finding
-	for _, hook := range r.report.UnorderedHooks {
-		finding := Finding{Info, r.name(hook.Object),
-			fmt.Sprintf("It is a %s hook, which Berth starts together with the other objects and hooks: nothing waits for it, and it waits for nothing.", hook.Events),
-			"If the order matters, have whichever comes later retry, or wait in an init container."}
-		if hook.Weight != "" {
-			finding.Message += fmt.Sprintf(" Its weight of %s is ignored.", hook.Weight)
+	for _, hook := range r.report.DeleteHooks {
+		if hook.Object.Kind == "Job" || hook.Object.Kind == "Pod" {
+			findings = append(findings, Finding{Warning, r.name(hook.Object),
+				fmt.Sprintf("It is a %s hook, which runs on every uninstall, also when a cluster leaves a placement.", hook.Events),
+				"If it deletes data that you want to keep, annotate the ClusterManagementAddOn with berth.dev/delete-hooks=false."})
 		}
-		if hook.Weight != "" || strings.Contains(strings.ToLower(hook.Events), "pre-") {
-			finding.Severity = Warning
-		}
-		findings = append(findings, finding)
 	}
 	return findings
 }

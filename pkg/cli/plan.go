@@ -143,6 +143,9 @@ func details(g fleet.Group, list func([]string) string) []string {
 		}
 	}
 	add("on", g.Clusters)
+	if len(g.Stages) > 0 {
+		add("stages", []string{strings.Join(g.Stages, "; ")})
+	}
 	add("restarts", g.Restarts)
 	add("adds", g.Added)
 	add("changes", g.Changed)

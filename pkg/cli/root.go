@@ -112,7 +112,7 @@ func newRoot(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 	root.SetErr(stderr)
 	connection := &connection{}
 	connection.bind(root.PersistentFlags())
-	root.AddCommand(newStatus(connection), newPlan(connection), newExplain(connection), newRender(connection), newRelocate(), newCheck(),
+	root.AddCommand(newStatus(connection), newPlan(connection), newExplain(connection), newRetry(connection), newRender(connection), newRelocate(), newCheck(),
 		newController(connection), newSweep(connection), newVersion())
 	addCompletion(root, connection)
 	return root

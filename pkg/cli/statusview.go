@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -89,7 +92,11 @@ func (v *statusView) columns(row fleet.Row) []span {
 	if v.flags.output.format == wideFormat {
 		texts = []string{row.Reason, row.Namespace, row.ChosenBy, row.Config}
 	}
-	for _, text := range append(texts, strings.Join(row.Activity, ", "), row.Problem) {
+	activity := slices.Clone(row.Activity)
+	if row.Stage != "" {
+		activity = append(activity, fmt.Sprintf("%s (%s)", row.Stage, duration.HumanDuration(time.Since(row.Since))))
+	}
+	for _, text := range append(texts, strings.Join(activity, ", "), row.Problem) {
 		line = append(line, span{text: cmp.Or(text, "-")})
 	}
 	return line

@@ -37,8 +37,8 @@ func (c Case) Explain() (Explanation, *plan.Trouble) {
 	case choice.To.Fixed:
 		e.overrule(fromDeployType, "the deploy type fixes the namespace")
 	case choice.To.Hold != "":
-		e.Message += fmt.Sprintf("; the move to %s is held because %s", choice.Answer.Namespace, choice.To.Hold.Explain())
-		e.overrule(installns.FromRunning, "the move is held because "+choice.To.Hold.Explain())
+		e.Message += fmt.Sprintf("; the move to %s is held because %s", choice.Answer.Namespace, choice.To.WhyHeld())
+		e.overrule(installns.FromRunning, "the move is held because "+choice.To.WhyHeld())
 	}
 	if agent, running := c.Running(choice.To.Namespace); running {
 		e.Running = agent.Namespace

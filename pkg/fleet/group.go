@@ -17,8 +17,7 @@ const anyCluster = "<cluster>"
 type Group struct {
 	Summary  string   `json:"summary"`
 	Clusters []string `json:"clusters"`
-	// Example is set when the chart generates values, which differ on each cluster. The names of
-	// hooks and the diff are then those of this one.
+	// Example is set when the chart generates values, which differ on each cluster. The diff is then that of this one.
 	Example string `json:"example,omitempty"`
 	Outcome
 }
@@ -64,7 +63,7 @@ func anonymous(s plan.Snapshot) plan.Snapshot {
 
 func (p prediction) key() string {
 	if p.generates {
-		// The names of hooks follow from the generated values.
+		// A name may follow from the generated values.
 		p.Added, p.Removed, p.Diff = p.added, p.removed, nil
 	} else {
 		p.configHash = ""

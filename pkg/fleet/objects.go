@@ -27,7 +27,7 @@ type liveObject struct {
 func (p *predictor) compare(o *Outcome, s plan.Snapshot, items []work.Item, works []Work) {
 	live := liveObjects(works)
 	for _, item := range items {
-		if item.Role == work.CRDs {
+		if item.Role == work.CRDs || item.Role == work.Hook {
 			continue
 		}
 		id := item.ID
@@ -49,8 +49,8 @@ func (p *predictor) compare(o *Outcome, s plan.Snapshot, items []work.Item, work
 			}
 		}
 	}
-	for id, old := range live {
-		if o.removed = append(o.removed, id.Kind); old.Orphaned {
+	for id := range live {
+		if o.removed = append(o.removed, id.Kind); s.Leaves(id) {
 			o.Removed = append(o.Removed, label(s, id, o.From)+" (left on the cluster)")
 		} else {
 			o.Removed = append(o.Removed, label(s, id, o.From))
@@ -64,11 +64,12 @@ func (p *predictor) compare(o *Outcome, s plan.Snapshot, items []work.Item, work
 func liveObjects(works []Work) map[manifest.ID]liveObject {
 	live := map[manifest.ID]liveObject{}
 	for _, w := range works {
-		if role := w.Role(); role != work.Agent && role != work.Optional {
+		if role := w.Role(); role != work.Agent && role != work.Optional && role != work.Resources {
 			continue
 		}
 		for _, entry := range w.Entries {
-			if !w.Inherited() || entry.ID.GroupKind() != work.NamespaceKind && entry.ID.Kind != "CustomResourceDefinition" {
+			guarded := w.Inherited() && (entry.ID.GroupKind() == work.NamespaceKind || entry.ID.Kind == "CustomResourceDefinition")
+			if !guarded && entry.ID != work.PlaceholderID {
 				live[entry.ID] = liveObject{Entry: entry, body: w.Bodies[entry.ID]}
 			}
 		}
@@ -86,7 +87,7 @@ func (p *predictor) fields(before unique.Handle[string], item work.Item) []Field
 			body = before.Value()
 		}
 		if body != string(item.Raw) {
-			fields = diff(item.ID, []byte(body), item.Raw)
+			fields = diff(item.ID, work.Unstamped([]byte(body)), item.Raw)
 		}
 		p.diffs.Store(pair, fields)
 	}

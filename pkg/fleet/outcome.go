@@ -33,6 +33,8 @@ type Outcome struct {
 	Problem string `json:"problem,omitempty"`
 	Fates   []Fate `json:"namespaces,omitempty"`
 
+	// Stages are those of the change, in order, with the hooks that run.
+	Stages []string `json:"stages,omitempty"`
 	// Restarts names the workloads whose Pods are replaced.
 	Restarts []string `json:"restarts,omitempty"`
 	Added    []string `json:"added,omitempty"`

@@ -148,6 +148,10 @@ func (p *predictor) lender(s plan.Snapshot, namespace string) (plan.Agent, *plan
 func (p *predictor) uninstall(s plan.Snapshot) Outcome {
 	agent, _ := s.Running("")
 	o := Outcome{Action: Uninstall, From: agent.Namespace, Fates: fatesOnUninstall(p.planner, s)}
+	var hooks []string
+	if o.Stages, hooks = s.UninstallStages(); len(hooks) > 0 {
+		o.Notes = append(o.Notes, fmt.Sprintf("WARNING: the chart's delete hooks run, and may delete data. To prevent that, first annotate the ManagedClusterAddOn with %s=false.", plan.DeleteHooksAnnotation))
+	}
 	if slices.ContainsFunc(p.After.worksOf(p.Addon.Name, s.Cluster), func(w Work) bool { return w.Role() == work.CRDs }) {
 		o.Notes = append(o.Notes, "The CRDs stay.")
 	}
@@ -166,11 +170,11 @@ func (p *predictor) outcome(s plan.Snapshot, next plan.Plan) Outcome {
 	works = slices.DeleteFunc(works, func(w Work) bool { return w.Terminating() })
 	agent, running := s.Running("")
 	o := Outcome{
-		Action: Install, To: intent.To.Namespace, Fates: fates(p.planner, s, intent), Notes: notes(s, next),
+		Action: Install, To: intent.To.Namespace, Fates: fates(p.planner, s, intent), Notes: notes(s, next), Stages: intent.Stages(),
 		Takeover: slices.ContainsFunc(works, func(w Work) bool { return w.Inherited() }),
 	}
-	if hold := intent.To.Hold; hold != "" {
-		o.Held = fmt.Sprintf("the move to %s is held because %s", intent.Answer.Namespace, hold.Explain())
+	if intent.To.Hold != "" {
+		o.Held = fmt.Sprintf("the move to %s is held because %s", intent.Answer.Namespace, intent.To.WhyHeld())
 	}
 	if !running {
 		return o
@@ -181,10 +185,10 @@ func (p *predictor) outcome(s plan.Snapshot, next plan.Plan) Outcome {
 	case o.From != o.To:
 		// Every object changes its namespace, which goes without saying.
 		o.Action, o.Changed = Move, nil
-	case len(o.Added)+len(o.Changed)+len(o.Removed) > 0 || o.CRDs && !o.Takeover:
+	case len(o.Added)+len(o.Changed)+len(o.Removed) > 0 || o.CRDs && !o.Takeover || len(intent.DueHooks()) > 0:
 		o.Action = Update
 	default:
-		o.Action = Unchanged
+		o.Action, o.Stages = Unchanged, nil
 		if !o.Takeover {
 			o.From, o.To = "", ""
 		}
@@ -197,6 +201,9 @@ func notes(s plan.Snapshot, next plan.Plan) []string {
 	intent := next.Intent
 	shown := strings.Join(intent.From.Notices, " ")
 	found := slices.DeleteFunc(slices.Clone(intent.To.Notices), func(notice string) bool { return strings.Contains(shown, notice) })
+	if intent.GivenUp() {
+		found = append(found, "This change has failed here, and is not tried again until the configuration changes or you run berth retry.")
+	}
 	if next.Report.Unprotected > 0 {
 		found = append(found, "First the previous manager's work gives up its ownership of the namespace, which Berth will never delete.")
 	}

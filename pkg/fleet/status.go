@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,7 +31,10 @@ type Row struct {
 	Config string `json:"config,omitempty"`
 	// Activity lists the moves, takeovers and cleanups that are under way.
 	Activity []string `json:"activity,omitempty"`
-	Problem  string   `json:"problem,omitempty"`
+	// Stage is how far a change or an uninstall has got, and Since when it got there.
+	Stage   string    `json:"stage,omitempty"`
+	Since   time.Time `json:"since,omitzero"`
+	Problem string    `json:"problem,omitempty"`
 	// Message is what the ACM console shows.
 	Message string `json:"message,omitempty"`
 }
@@ -62,7 +66,11 @@ func rowOf(s plan.Snapshot, works []Work) Row {
 		Cluster: s.Cluster, Addon: s.Addon.Name, State: plan.Removing, Namespace: agent.Namespace,
 		ChosenBy: agent.Origin.Chooser(), Activity: activity(s, agent, works), Problem: failure(works),
 	}
-	if !s.Installed() {
+	stage := s.Stage()
+	if row.Stage, row.Since = stage.Name, stage.Since; !s.Installed() {
+		if len(s.FailedDeleteHooks()) > 0 {
+			row.Problem = "A delete hook has failed. Look at its log on the managed cluster; berth retry runs it again."
+		}
 		return row
 	}
 	if configs := resolve.Assigned(s.MCA, s.CMA); len(configs) > 0 {
@@ -90,7 +98,7 @@ func rowOf(s plan.Snapshot, works []Work) Row {
 	case row.Problem != "":
 	case applyFailure(conditions) != "":
 		row.Problem = applyFailure(conditions)
-	case row.State != plan.Available:
+	case row.State != plan.Available || cause.Reason == string(plan.NoPods):
 		row.Problem = cause.Message
 	default:
 		row.Problem = strings.Join(agent.Notices, " ")
@@ -125,7 +133,7 @@ func activity(s plan.Snapshot, agent plan.Agent, works []Work) []string {
 		switch {
 		case w.Name == work.Name(s.Addon.Name, work.Namespace, agent.Namespace):
 			home = w.CreationTimestamp
-		case w.Role().Payload() && (w.Terminating() || !s.Installed()):
+		case w.Role().Payload() && (w.Terminating() && w.Name != work.PendingName(s.Addon.Name) || !s.Installed()):
 			found = append(found, "removing its objects")
 		case w.Inherited() && w.Role() == work.Agent && slices.ContainsFunc(w.Unprotected(), func(e work.Entry) bool { return !e.Orphaned }):
 			found = append(found, "not taken over yet")

@@ -26,8 +26,11 @@ var _ = DescribeTable("A status row", func(change func(*world), state plan.State
 	w := newWorld(deployment)
 	w.install("a", true, w.config("a", "own", in("blue"))...)
 	reporting(metav1.Condition{Type: "Available", Status: "True", Message: "It runs."})(w)
-	healthy := Row{Cluster: "a", Addon: "demo", State: plan.Available, Namespace: "blue", ChosenBy: "config a/own", Message: "It runs."}
-	Expect(w.Status([]string{"demo"}, nil)).To(ConsistOf(healthy))
+	installing := Row{
+		Cluster: "a", Addon: "demo", State: plan.Available, Namespace: "blue", ChosenBy: "config a/own", Message: "It runs.",
+		Stage: "objects, until healthy", Since: now,
+	}
+	Expect(w.Status([]string{"demo"}, nil)).To(ConsistOf(installing))
 
 	change(w)
 

@@ -11,6 +11,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/berth-addon/berth/internal/execute"
@@ -93,6 +94,16 @@ func (c *Cache) Live(ctx context.Context, s plan.Snapshot) (execute.Live, error)
 		for _, w := range works.Items {
 			live.Works = append(live.Works, w.ObjectMeta)
 		}
+	}
+	if !s.RunsDeleteHooks() {
+		return live, nil
+	}
+	for resource, name := range map[schema.GroupVersionResource]string{hubapi.ManagementAddons: s.Addon.Name, hubapi.Clusters: s.Cluster} {
+		owner, err := c.client.api.Metadata.Resource(resource).Get(ctx, name, metav1.GetOptions{})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return execute.Live{}, fmt.Errorf("read %s %s: %w", resource.Resource, name, err)
+		}
+		live.Abandoned = live.Abandoned || err != nil || owner.DeletionTimestamp != nil
 	}
 	return live, nil
 }

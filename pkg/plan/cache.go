@@ -59,9 +59,9 @@ func (c *renderCache) getOrMake(input render.Input, produce func(render.Input) *
 		return r
 	}
 	r := produce(input)
-	if r.err == nil && r.Generated != input.Generated {
+	if r.err == nil && r.known != input.Generated {
 		// Under the key that was asked for, the next cluster would get this cluster's private keys.
-		input.Generated = r.Generated
+		input.Generated = r.known
 		if key, err = keyOf(input); err != nil {
 			return &rendered{err: err}
 		}
@@ -125,5 +125,9 @@ func (c *renderCache) evicted(_ lru.Key, value any) {
 }
 
 func (r *rendered) weight() int {
-	return overhead*(1+len(r.items)) + len(r.Generated)
+	weight := overhead*(1+len(r.items)) + len(r.Generated) + len(r.known) + len(r.deleteHooks)
+	for _, h := range r.hooks {
+		weight += overhead + len(h.item.Raw)
+	}
+	return weight
 }

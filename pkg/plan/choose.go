@@ -9,7 +9,6 @@ import (
 	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/installns"
-	"github.com/berth-addon/berth/pkg/work"
 )
 
 // The annotations that bear on a choice.
@@ -65,7 +64,7 @@ func Choose(s Snapshot) (Choice, *Trouble) {
 func (s Snapshot) input() resolve.Input {
 	return resolve.Input{
 		Cluster: s.Cluster, Addon: s.Addon, MCA: s.MCA, CMA: s.CMA, ManagedCluster: s.ManagedCluster,
-		Configs: s.Configs, ConfigMaps: s.ConfigMaps, Running: s.states(),
+		Configs: s.Configs, ConfigMaps: s.ConfigMaps, Running: s.states(), Data: s.data,
 	}
 }
 
@@ -75,7 +74,7 @@ func (s Snapshot) trouble(reason Reason, what, fix string) *Trouble {
 	switch {
 	case reason == WaitingForRollout:
 		effect = ""
-	case len(living(s.own(work.Agent))) > 0:
+	case s.deployed():
 		effect = " The previous configuration is still running."
 	}
 	return &Trouble{Reason: reason, Message: strings.TrimSpace(sentence(what) + effect + " " + fix)}

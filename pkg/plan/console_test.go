@@ -73,7 +73,19 @@ var failures = map[plan.Reason]struct {
 	plan.NamespaceUnusable: {func(s *scene) { s.configured("team-blue").fields[".phase"] = "Terminating" }, "namespace team-blue"},
 	plan.WorksTerminating:  {func(s *scene) { s.work(agentWork).DeletionTimestamp = &metav1.Time{Time: s.now} }, "ManifestWork " + agentWork},
 	plan.ApplyFailed:       {func(s *scene) { s.refused = "Deployment" }, "Deployment agent-system/agent"},
-	plan.AgentUnready:      {func(s *scene) { s.fields[".readyReplicas"] = "" }, "Deployment agent-system/agent"},
+	plan.HookFailed:        {func(s *scene) { s.with(manifests(tagged("2"), hook("broken", "pre-upgrade", 0, ""))) }, "Job agent-system/broken has failed"},
+	plan.HookRunning:       {func(s *scene) { s.with(manifests(tagged("2"), hook("slow", "pre-upgrade", 0, ""))).slow = true }, "Job agent-system/slow"},
+	plan.RolledBack:        {func(s *scene) { s.with(manifests(tagged("broken"))).overdue() }, "Deployment agent-system/agent"},
+	plan.ClaimsRenamed: {func(s *scene) {
+		s.with(manifests(database)).run().with(manifests(strings.Replace(database, `"name":"db","namespace"`, `"name":"other","namespace"`, 1)))
+	}, "StatefulSet agent-system/db"},
+	plan.Applying:       {func(s *scene) { s.with(manifests(deployment, crd, settings)).offline = true }, "the addon's objects"},
+	plan.CRDTerminating: {func(s *scene) { s.fields["deletionTimestamp"] = "2030-01-01T00:00:00Z" }, "things.agent.test is being deleted"},
+	plan.ClaimsOwned: {func(s *scene) {
+		s.works, s.fields["StatefulSet"] = nil, "db"
+		s.inheriting(database).run().configured("team-blue").MCA.Annotations[plan.AllowMoveAnnotation] = "true"
+	}, "StatefulSet agent-system/db"},
+	plan.AgentUnready: {func(s *scene) { s.fields[".readyReplicas"] = "" }, "Deployment agent-system/agent"},
 }
 
 // declaredTroubles reads the errors and the waits from the source, so that a new one cannot go untested.
@@ -96,7 +108,8 @@ var _ = Describe("The ACM console", func() {
 	})
 
 	It("is tested with every failure that Berth can report", func() {
-		covered := []plan.Reason{plan.WaitingForRollout}
+		// The first is never Degraded, the second ends at the deadline, and the third comes when there is no status.
+		covered := []plan.Reason{plan.WaitingForRollout, plan.EarlierHookRunning, plan.ResourcesTerminating}
 		for reason := range failures {
 			covered = append(covered, reason)
 		}

@@ -1,7 +1,10 @@
 package plan_test
 
 import (
+	"cmp"
+	"encoding/base64"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +13,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -70,6 +74,12 @@ type scene struct {
 	offline bool
 	refused string
 	fields  map[string]string
+	// slow is true while Jobs with that word in their image run. An image called broken never works.
+	slow bool
+	// immutable is a text for which a manifest is refused, until its object has been deleted.
+	immutable string
+	// started names each hook as its work is created.
+	started []string
 	// markers holds that of each namespace that the work agent has created.
 	markers map[string]string
 }
@@ -100,6 +110,11 @@ func (s *scene) with(content *addon.Content) *scene {
 
 // configured gives the MCA a config of its own, as OCM assigns it.
 func (s *scene) configured(namespace string) *scene {
+	return s.configuredBy(place.Name, namespace)
+}
+
+func (s *scene) configuredBy(name, namespace string) *scene {
+	place := addonv1.ConfigReferent{Namespace: place.Namespace, Name: name}
 	config := &addonv1.AddOnDeploymentConfig{ObjectMeta: metav1.ObjectMeta{Namespace: place.Namespace, Name: place.Name, UID: "config", Annotations: map[string]string{}}}
 	config.Spec.AgentInstallNamespace = namespace
 	s.Configs = map[addonv1.ConfigReferent]plan.Config{place: {AddOnDeploymentConfig: config, Hash: "hash-" + namespace}}
@@ -116,11 +131,11 @@ func (s *scene) byDefault(hash string) *scene {
 }
 
 // inheriting adds another manager's work, which owns its namespace.
-func (s *scene) inheriting() *scene {
+func (s *scene) inheriting(more ...string) *scene {
 	w := &workv1.ManifestWork{ObjectMeta: metav1.ObjectMeta{
 		Name: oldWork, Generation: 1, Labels: map[string]string{addonv1.AddonLabelKey: "agent"}, OwnerReferences: []metav1.OwnerReference{{UID: "mca"}},
 	}}
-	for _, text := range []string{namespace, crd, deployment} {
+	for _, text := range append([]string{namespace, crd, deployment}, more...) {
 		w.Spec.Workload.Manifests = append(w.Spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: []byte(text)}})
 	}
 	s.works, s.markers[home] = append(s.works, w), ""
@@ -173,9 +188,15 @@ func (s *scene) write(write work.Write) {
 	switch write.Verb {
 	case work.Create:
 		w = write.Work
+		w.UID = types.UID(fmt.Sprint("work-", s.passes))
 		s.works = append(s.works, w)
+		if seen := work.Observe(w); seen.Role() == work.Hook {
+			s.started = append(s.started, seen.Entries[0].ID.Name)
+		}
 	case work.Replace:
-		w.Spec = write.Work.Spec
+		if w.Spec = write.Work.Spec; !slices.ContainsFunc(work.Observe(w).Entries, func(e work.Entry) bool { return e.ID.Kind == "Deployment" }) {
+			s.immutable = ""
+		}
 	case work.Protect:
 		w.Spec.DeleteOption = write.Work.Spec.DeleteOption
 	case work.Delete:
@@ -186,14 +207,19 @@ func (s *scene) write(write work.Write) {
 	}
 }
 
-func (s *scene) run() *scene {
-	for range 30 {
-		for _, w := range s.works {
-			if !s.offline {
-				s.answer(w)
-			}
+// step lets the work agent answer, and makes one pass.
+func (s *scene) step() bool {
+	for _, w := range s.works {
+		if !s.offline {
+			s.answer(w)
 		}
-		if !s.pass() {
+	}
+	return s.pass()
+}
+
+func (s *scene) run() *scene {
+	for range 60 {
+		if !s.step() {
 			return s
 		}
 	}
@@ -218,20 +244,36 @@ func (s *scene) answer(w *workv1.ManifestWork) {
 		if id.Kind == s.refused {
 			applied.Status, applied.Message = metav1.ConditionFalse, "denied by a policy"
 		}
+		if s.immutable != "" && strings.Contains(entry.Body(), s.immutable) {
+			applied.Status, applied.Message = metav1.ConditionFalse, "field is immutable"
+		}
+		resource, _ := manifest.Kinds{}.Resource(id.GroupKind())
+		conditions := []metav1.Condition{applied, {Type: "Filled", Status: metav1.ConditionStatus(cmp.Or(s.fields["Filled"], "False")), Reason: workv1.ConditionRuleEvaluated}}
 		w.Status.ResourceStatus.Manifests = append(w.Status.ResourceStatus.Manifests, workv1.ManifestCondition{
-			ResourceMeta: workv1.ManifestResourceMeta{Group: id.Group, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name},
-			Conditions:   []metav1.Condition{applied}, StatusFeedbacks: workv1.StatusFeedbackResult{Values: s.feedback(w, id)},
+			ResourceMeta: workv1.ManifestResourceMeta{Group: id.Group, Kind: id.Kind, Resource: resource, Namespace: id.Namespace, Name: id.Name},
+			Conditions:   conditions, StatusFeedbacks: workv1.StatusFeedbackResult{Values: s.feedback(w, entry, resource)},
 		})
 	}
 }
 
-func (s *scene) feedback(w *workv1.ManifestWork, id manifest.ID) (values []workv1.FeedbackValue) {
+func (s *scene) feedback(w *workv1.ManifestWork, entry work.Entry, resource string) (values []workv1.FeedbackValue) {
+	id := entry.ID
 	fields := map[string]string{
+		`.metadata.annotations.berth\.dev/stamp`: entry.Object().GetAnnotations()["berth.dev/stamp"], ".metadata.generation": "1", ".status.observedGeneration": "1",
+		".spec.replicas": "1", ".status.replicas": "1", ".status.updatedReplicas": "1", ".status.availableReplicas": "1",
 		".metadata.uid": "uid-" + id.Name, `.metadata.annotations.berth\.dev/marker`: s.markers[id.Name], ".metadata.creationTimestamp": s.now.Format(time.RFC3339),
 		".status.phase": "Active", ".status.readyReplicas": "1",
 	}
+	switch {
+	case strings.Contains(entry.Body(), "broken"):
+		fields[".status.replicas"], fields[`.status.conditions[?(@.type=="Failed")].reason`] = "2", "BackoffLimitExceeded"
+	case strings.Contains(entry.Body(), "slow") && s.slow:
+		fields[".status.ready"] = "1"
+	case id.Namespace != guard.JobNamespace:
+		fields[`.status.conditions[?(@.type=="Complete")].status`] = "True"
+	}
 	for _, config := range w.Spec.ManifestConfigs {
-		if config.ResourceIdentifier.Name != id.Name || len(config.FeedbackRules) == 0 {
+		if config.ResourceIdentifier.Name != id.Name || config.ResourceIdentifier.Resource != resource || len(config.FeedbackRules) == 0 {
 			continue
 		}
 		for _, path := range config.FeedbackRules[0].JsonPaths {
@@ -257,6 +299,25 @@ func (s *scene) at() (namespaces []string) {
 		}
 	}
 	return namespaces
+}
+
+// body joins the works' manifests of a kind.
+func (s *scene) body(kind string) (text string) {
+	for _, seen := range s.snapshot().Works {
+		for _, entry := range seen.Entries {
+			if entry.ID.Kind == kind && seen.Role() != work.Namespace && seen.Role() != work.Rights {
+				text += entry.Body()
+			}
+		}
+	}
+	return text
+}
+
+// noise returns text that does not compress.
+func noise(size int) string {
+	data := make([]byte, size*3/4)
+	must(rand.NewChaCha8([32]byte{}).Read(data))
+	return base64.StdEncoding.EncodeToString(data)
 }
 
 // fate returns the phase of a namespace's guard, or the message with which it ended.

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/berth-addon/berth/internal/stored"
@@ -21,14 +22,18 @@ type findings struct {
 	// workloads is true when there are any; unready names one that is not ready, and stalled one that will not be.
 	workloads        bool
 	unready, stalled string
-	notices          []string
+	// unobserved is true when that is only because the cluster has not got to its new manifest, and unscheduled when a DaemonSet has no Pod.
+	unobserved, unscheduled bool
+	notices                 []string
 	// advice may explain why Pods are refused. The console shows no notice beside a Degraded condition.
 	advice string
+	// stay says why a change that is not healthy does not go back.
+	stay string
 }
 
 // inspect reads the works' status.
-func (s Snapshot) inspect() (f findings) {
-	for _, seen := range living(s.own(work.Namespace)) {
+func (in installation) inspect() (f findings) {
+	for _, seen := range living(in.own(work.Namespace)) {
 		if record := guard.RecordOf(seen); record.Phase == guard.Claiming || record.Phase == guard.Holding {
 			f.failure = cmp.Or(f.failure, refusal(record.Sight(seen).Entry, seen))
 			if text := withheld(record); text != "" {
@@ -36,25 +41,58 @@ func (s Snapshot) inspect() (f findings) {
 			}
 		}
 	}
-	f.notices = append(f.notices, s.otherOwners()...)
-	for _, seen := range living(s.own(work.Rights, work.CRDs, work.Agent, work.Optional)) {
+	f.notices = slices.Concat(f.notices, in.otherOwners(), in.remarks())
+	counts := in.judged()
+	for seen, entry := range in.entries(work.Rights, work.CRDs, work.Agent, work.Optional, work.Resources) {
 		role := seen.Role()
-		f.pending = f.pending || !seen.Answered && (role == work.CRDs || role == work.Agent)
-		for _, entry := range seen.Entries {
-			switch {
-			case entry.Failure == "" || seen.Inherited() || role == work.Rights && entry.ID.Kind != "ClusterRole":
-			case role == work.Optional:
-				f.notices = append(f.notices, fmt.Sprintf("The optional %s is not applied: %s", entry.ID, sentence(entry.Failure)))
-			default:
-				f.failure = cmp.Or(f.failure, refusal(entry, seen))
-			}
-			if role == work.Agent && entry.IsWorkload() {
-				health := entry.Health()
-				f.workloads, f.unready, f.stalled = true, cmp.Or(f.unready, about(entry, health.Unready)), cmp.Or(f.stalled, about(entry, health.Stalled))
-			}
+		f.pending = f.pending || !seen.Answered && role != work.Rights && role != work.Optional
+		counted := role == work.Rights || role == work.CRDs || counts(seen, entry.ID)
+		switch {
+		case entry.Failure == "" || seen.Inherited() || role == work.Rights && entry.ID.Kind != "ClusterRole":
+		case role == work.Resources && f.unready != "":
+			// The operator's webhook cannot answer yet.
+		case counted:
+			f.failure = cmp.Or(f.failure, refusal(entry, seen))
+		case role == work.Optional:
+			f.notices = append(f.notices, fmt.Sprintf("The optional %s is not applied: %s", entry.ID, sentence(entry.Failure)))
+		}
+		if counted && entry.IsWorkload() {
+			f = in.withWorkload(f, entry)
 		}
 	}
+	if f.unready != "" || f.failure != "" {
+		f.stay = in.advice()
+	}
 	return f
+}
+
+func (in installation) withWorkload(f findings, entry work.Entry) findings {
+	f.workloads = true
+	switch cause := in.causeOf(entry); {
+	case cause.Problem == stored.Failed || cause.Problem == stored.NoProgress:
+		f.stalled = cmp.Or(f.stalled, sentence(cause.String()))
+		fallthrough
+	case cause.Problem != "":
+		if f.unready == "" || f.unobserved {
+			f.unready, f.unobserved = sentence(cause.String()), cause.Problem == stored.Unobserved
+		}
+	case entry.Unscheduled():
+		f.unscheduled, f.notices = true, append(f.notices, stored.Cause{Object: entry.ID, Problem: stored.Unscheduled}.String())
+	case entry.Completed() && entry.CreateOnly() && !in.next.Release.OldHooks:
+		f.notices = append(f.notices, fmt.Sprintf("%s has completed, and is not run again for the settings that have changed since.", entry.ID))
+	}
+	return f
+}
+
+// remarks tell what the last change left, and what an uninstall would leave out.
+func (in installation) remarks() (notices []string) {
+	for _, id := range in.next.Progress.Left {
+		notices = append(notices, fmt.Sprintf("%s is no longer part of the addon, and was left on the cluster since it may hold data.", id))
+	}
+	if in.intent != nil && in.intent.rendered.deleteHooks != "" && in.deleteHooksDue() == "" && in.deleteHooksSetting() == "" {
+		notices = append(notices, fmt.Sprintf("An uninstall will not run the chart's delete hooks. To have it do so, annotate the ManagedClusterAddOn with %s=true.", DeleteHooksAnnotation))
+	}
+	return notices
 }
 
 func refusal(entry work.Entry, seen *work.Seen) string {
@@ -64,23 +102,16 @@ func refusal(entry work.Entry, seen *work.Seen) string {
 	return fmt.Sprintf("The managed cluster refused %s, of ManifestWork %s: %s", entry.ID, seen.Name, sentence(entry.Failure))
 }
 
-func about(entry work.Entry, predicate string) string {
-	if predicate == "" {
-		return ""
-	}
-	return fmt.Sprintf("%s %s.", entry.ID, predicate)
-}
-
 func (f findings) troubles() (found []*Trouble) {
 	const look = "%s Look at its Pods and events on the managed cluster.%s"
 	if f.stalled != "" {
-		found = append(found, trouble(AgentStalled, look, f.stalled, f.advice))
+		found = append(found, trouble(AgentStalled, look, f.stalled, f.advice+f.stay))
 	}
 	if f.failure != "" {
-		found = append(found, &Trouble{ApplyFailed, f.failure})
+		found = append(found, &Trouble{ApplyFailed, f.failure + f.stay})
 	}
 	if f.unready != "" {
-		found = append(found, trouble(AgentUnready, look, f.unready, f.advice))
+		found = append(found, trouble(AgentUnready, look, f.unready, f.advice+f.stay))
 	}
 	return found
 }

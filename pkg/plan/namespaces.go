@@ -125,9 +125,13 @@ func (p *Planner) Forecast(s Snapshot, intent *Intent, namespace string) guard.R
 	return guard.Forecast(p.situation(s, intent, namespace, time.Time{}))
 }
 
+// uses reports whether the addon has objects in the namespace, or may yet go back or run a delete hook there.
 func (s Snapshot) uses(namespace string) bool {
-	return slices.ContainsFunc(s.payload(), func(seen *work.Seen) bool {
-		return seen.Uses(namespace) || seen.Role() == work.Agent && stateOf(seen).Namespace == namespace
+	if !s.Installed() && s.uninstallWork() != nil {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(s.payload(), s.own(work.Hook)), func(seen *work.Seen) bool {
+		return seen.Uses(namespace) || seen.Role() == work.Agent && (stateOf(seen).Namespace == namespace || lastGood(stateOf(seen)).Namespace == namespace)
 	})
 }
 
@@ -137,7 +141,7 @@ func (s Snapshot) sharedWith(namespace string) string {
 		if seen.Addon() == s.Addon.Name {
 			continue
 		}
-		if seen.Role().Payload() && seen.Uses(namespace) || seen.Name == work.Name(seen.Addon(), work.Namespace, namespace) {
+		if (seen.Role().Payload() || seen.Role() == work.Hook) && seen.Uses(namespace) || seen.Name == work.Name(seen.Addon(), work.Namespace, namespace) {
 			return seen.Addon()
 		}
 	}
@@ -156,7 +160,9 @@ func (s Snapshot) sweptBy(namespace string) string {
 
 func (in installation) namespaceUnready() []*Trouble {
 	from, to := in.intent.From, in.intent.To
-	why := in.unusable(to.Namespace, len(in.states()) > 0 && from.Namespace != to.Namespace)
+	// Whether a restored addon has run its hooks depends on whether its namespace was there.
+	restored := len(in.states()) == 0 && from.Hold == HoldRestore && to.state.Release.Hooks
+	why := in.unusable(to.Namespace, restored || len(in.states()) > 0 && from.Namespace != to.Namespace)
 	if why == "" && guard.AwaitsMetadata(in.intent.wish, in.namespaceWork(to.Namespace)) {
 		why = "the managed cluster has not confirmed its labels and annotations"
 	}

@@ -38,7 +38,7 @@ func (s Snapshot) NamespaceOwners() []string {
 
 // keepers returns the works that may orphan something, those of namespaces first.
 func (s Snapshot) keepers() []*work.Seen {
-	return living(slices.Concat(s.own(work.Namespace), s.own(work.CRDs, work.Agent, work.Optional)))
+	return living(slices.Concat(s.own(work.Namespace), s.own(work.CRDs, work.Agent, work.Optional, work.Resources, work.Hook)))
 }
 
 func ownerships(works []*work.Seen) []ownership {

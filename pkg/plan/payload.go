@@ -5,86 +5,171 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
+// operatorPriority has a detach delete an operator after its resources, whose works have the priority 0.
+const operatorPriority = "50"
+
 // stillTerminating waits for deleted works. Their objects may include an agent, and two must not run side by side.
 // A rights work that is going can record no grant, so the work agent might never be able to remove what it is given.
+// Resources are not waited for: they may need the agent to clear their finalizers.
 func (in installation) stillTerminating() []*Trouble {
 	for _, seen := range slices.Concat(in.payload(), in.own(work.Rights)) {
-		if seen.Terminating() {
-			return []*Trouble{trouble(WorksTerminating,
-				"ManifestWork %s is still being deleted, and nothing is deployed until it is gone. If this lasts, look at the finalizers of its objects.", seen.Name)}
+		if seen.Terminating() && seen.Role() != work.Resources {
+			return []*Trouble{terminating(seen)}
 		}
 	}
 	return nil
 }
 
-// deploy packs the intent's objects into the works.
-func (in installation) deploy() (o outcome) {
-	bins := work.Pack(in.Addon.Name, in.intent.Items, in.own(work.CRDs, work.Agent, work.Optional))
+func terminating(seen *work.Seen) *Trouble {
+	return trouble(WorksTerminating, "ManifestWork %s is still being deleted, and nothing is deployed until it is gone. If this lasts, look at the finalizers of its objects.", seen.Name)
+}
+
+func (in installation) bins() []*work.Bin {
+	return work.Pack(in.Addon.Name, in.target(), living(in.own(objectRoles...)))
+}
+
+// record stores the state, and leaves the objects as they are.
+func (in installation) record() (o outcome) {
+	pending := work.PendingName(in.Addon.Name)
+	works := slices.DeleteFunc(living(in.own(work.Agent, work.Spacer)), (*work.Seen).Inherited)
+	for _, seen := range works {
+		o = o.and(relabelling(in.desired(seen.Name, seen.Role(), nil), seen))
+	}
+	if !slices.ContainsFunc(works, func(seen *work.Seen) bool { return seen.Role() == work.Agent }) {
+		o = o.and(writing(in.desired(pending, work.Agent, []work.Item{work.Placeholder(work.Agent, "")}), nil))
+	}
+	return o.announcing(in.announcements())
+}
+
+// deploy packs the target into the works. The addon's own resources follow when the cluster has the rest.
+func (in installation) deploy() outcome {
+	bins := in.bins()
+	o := in.storeBackup().and(in.space(bins)).and(in.fill(bins, work.Agent).announcing(in.announcements())).and(in.fill(bins, work.Optional))
+	behind := slices.ContainsFunc(living(in.own(work.Agent)), func(seen *work.Seen) bool { return !seen.Answered })
+	if !o.changesSpec() && !behind && !slices.ContainsFunc(in.own(work.Resources), (*work.Seen).Terminating) {
+		o = o.and(in.fill(bins, work.Resources))
+	}
+	return o.and(in.dropBackup())
+}
+
+// fill writes the bins of one role. Removals come last, so that some work always has the state.
+func (in installation) fill(bins []*work.Bin, role work.Role) (o outcome) {
+	var emptied []*work.Seen
+	for _, bin := range bins {
+		switch {
+		case bin.Role != role || bin.Blocked && bin.Seen.Inherited():
+		case bin.Blocked:
+			o = o.and(relabelling(in.desired(bin.Name, role, nil), bin.Seen))
+		case len(bin.Items) == 0:
+			emptied = append(emptied, bin.Seen)
+		default:
+			o = o.and(writing(in.desired(bin.Name, role, bin.Items), bin.Seen))
+		}
+	}
+	return o.and(removing(emptied...))
+}
+
+// space writes the spacers, which must exist before an inherited work loses its label.
+func (in installation) space(bins []*work.Bin) outcome {
 	spacers, err := work.Spacers(in.Addon.Name, bins, in.payload())
 	if err != nil {
 		return unencodable(err)
 	}
-	events := in.announcements()
-	// A spacer must exist before an inherited work loses its label.
-	for _, bin := range slices.Concat(spacers, bins) {
-		switch {
-		case bin.Blocked:
-		case len(bin.Items) == 0:
-			o = o.and(removing(bin.Seen))
-		case bin.Role != work.Agent:
-			o = o.and(writing(in.desired(bin), bin.Seen))
-		default:
-			written := writing(in.desired(bin), bin.Seen, events...)
-			if o = o.and(written); len(written.steps) > 0 {
-				events = nil
-			}
+	return in.fill(spacers, work.Spacer)
+}
+
+// undelivered says why the works do not hold the target yet.
+func (in installation) undelivered() []*Trouble {
+	if i := slices.IndexFunc(in.own(work.Resources), (*work.Seen).Terminating); i >= 0 {
+		return []*Trouble{terminating(in.own(work.Resources)[i])}
+	}
+	bins, change := in.bins(), in.next.Progress.Change
+	if slices.ContainsFunc(bins, func(bin *work.Bin) bool { return bin.Blocked }) || change != nil && slices.ContainsFunc(change.Replaced, in.withdrawn) ||
+		slices.ContainsFunc(objectRoles, func(role work.Role) bool { return in.fill(bins, role).changesSpec() }) {
+		return []*Trouble{trouble(Applying, "Waiting for the managed cluster to apply the addon's objects.")}
+	}
+	return nil
+}
+
+// desired returns one of the addon's works as the next state has it.
+func (in installation) desired(name string, role work.Role, items []work.Item) work.Desired {
+	d := work.Desired{Cluster: in.Cluster, Name: name, Addon: in.Addon.Name, Role: role, Annotations: map[string]string{}, Owner: in.owner(), Items: items}
+	if role == work.Agent {
+		if d.Annotations = in.next.Annotations(); in.backup != "" && len(in.backup) <= inlineBackup {
+			d.Annotations[stored.BackupKey] = in.backup
 		}
 	}
-	return o
-}
-
-func (in installation) desired(bin *work.Bin) work.Desired {
-	annotations := map[string]string{}
-	if bin.Role == work.Agent {
-		annotations = in.intent.To.state.Annotations()
-	}
 	// OCM wants the config hash on every work that has its addon label.
-	if hashes := in.intent.resolved.Hashes; hashes != "" && (bin.Role == work.Agent || bin.Role == work.Spacer) {
-		annotations[workv1.ManifestConfigSpecHashAnnotationKey] = hashes
+	if role == work.Agent || role == work.Spacer {
+		if hashes := in.earnedHash(); hashes != "" {
+			d.Annotations[workv1.ManifestConfigSpecHashAnnotationKey] = hashes
+		}
 	}
-	return work.Desired{
-		Cluster: in.Cluster, Name: bin.Name, Addon: in.Addon.Name, Role: bin.Role, Annotations: annotations, Owner: in.ownedByMCA(), Items: bin.Items,
+	if role.Payload() && role != work.Resources && in.ordered() {
+		d.Annotations[clusterv1.CleanupPriorityAnnotationKey] = operatorPriority
 	}
+	// A hook of a change that failed may have overwritten an object that it shares with the release that stays.
+	if progress := in.next.Progress; role.Payload() && (progress.Retry != "" || progress.Change.Failed() && role != work.CRDs) {
+		d.Reapply = hash(progress.Retry, progress.Change.Failed() && role != work.CRDs)
+	}
+	return d
 }
 
-// announcements returns the events for the first write of an agent work.
-func (in installation) announcements() (events []Event) {
-	from, to, name := in.intent.From, in.intent.To, in.displayName()
-	if slices.ContainsFunc(in.own(work.Agent), (*work.Seen).Inherited) {
-		events = append(events, Event{Reason: TakenOver, Message: fmt.Sprintf(
-			"Took over %s from its previous manager. Berth will never delete namespace %s.", name, from.Namespace)})
-	}
+// earnedHash returns what lets OCM's rollout go on to the next cluster, once this one runs the config.
+func (in installation) earnedHash() string {
+	change, stamped := in.next.Progress.Change, in.configHash()
 	switch {
-	case len(in.states()) == 0:
-		events = append(events, Event{Reason: NamespaceResolved, Message: fmt.Sprintf("Installing %s in namespace %s, %s.", name, to.Namespace, to.Why)})
-	case from.Namespace != to.Namespace:
-		events = append(events, Event{Reason: AgentMoved, Message: fmt.Sprintf("Moving %s from namespace %s to %s, %s.", name, from.Namespace, to.Namespace, to.Why)})
+	case change != nil && (change.Kind != stored.Refresh || change.Failed()):
+		return ""
+	case in.intent == nil || stamped == in.intent.resolved.Hashes:
+		return stamped
+	case change == nil && in.examine().healthy():
+		return in.intent.resolved.Hashes
 	}
-	if to.Hold != "" && (from.Hold != to.Hold || from.state.Destination != to.state.Destination) {
-		events = append(events, Event{Warning: true, Reason: MoveHeld, Message: heldNotice(to.state)})
+	return ""
+}
+
+// ordered reports whether an uninstall needs Berth.
+func (in installation) ordered() bool {
+	return !in.Installed() || len(in.own(work.Resources, work.Uninstall, work.Claims)) > 0 ||
+		in.intent != nil && (in.deleteHooksDue() != "" || slices.ContainsFunc(in.intent.Items, func(item work.Item) bool { return item.Role == work.Resources }))
+}
+
+// owner is the MCA unless the works must outlive it. Garbage collection then uninstalls, also while the manager is down.
+func (in installation) owner() *metav1.OwnerReference {
+	if in.ordered() {
+		return in.ownedByCMA()
+	}
+	return in.ownedByMCA()
+}
+
+// announcements returns the events for the write of the next state.
+func (in installation) announcements() (events []Event) {
+	was, next, name := in.was, in.next, in.displayName()
+	if !next.Progress.Change.In(stored.Preparing) && slices.ContainsFunc(in.own(work.Agent), (*work.Seen).Inherited) {
+		events = append(events, Event{Reason: TakenOver, Message: fmt.Sprintf(
+			"Took over %s from its previous manager. Berth will never delete namespace %s.", name, was.Namespace)})
+	}
+	switch t := in.failure(); {
+	case len(in.states()) == 0:
+		events = append(events, Event{Reason: NamespaceResolved, Message: fmt.Sprintf("Installing %s in namespace %s, %s.", name, next.Namespace, next.Origin.Why())})
+	case t != nil && (!was.Progress.Change.Failed() || was.Progress.Change.Phase != next.Progress.Change.Phase):
+		events = append(events, Event{Warning: true, Reason: t.Reason, Message: t.Message})
+	case was.Namespace != next.Namespace:
+		events = append(events, Event{Reason: AgentMoved, Message: fmt.Sprintf("Moving %s from namespace %s to %s, %s.", name, was.Namespace, next.Namespace, next.Origin.Why())})
+	}
+	if next.Destination != "" && (was.Hold != next.Hold || was.Destination != next.Destination) {
+		events = append(events, Event{Warning: true, Reason: MoveHeld, Message: heldNotice(next)})
 	}
 	return events
-}
-
-// removeAgent removes what garbage collection will not: works that have no owner, because they were
-// being protected or the MCA was deleted with the orphan policy.
-func (in installation) removeAgent() outcome {
-	return removing(living(in.payload())...)
 }
 
 func (s Snapshot) displayName() string {

@@ -7,6 +7,8 @@ import (
 
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/resolve"
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -22,7 +24,7 @@ type Planner struct {
 	// SweepImage runs the cleanup Job. Without one, every namespace is kept.
 	SweepImage   string
 	SweepTimeout time.Duration
-	// Patience is how long a wait may last before it is Degraded.
+	// Patience is how long a wait may last before it is Degraded, and a change before it goes back, unless the definition says.
 	Patience time.Duration
 
 	renders renderCache
@@ -39,6 +41,8 @@ type Plan struct {
 	// Status is the MCA's new status, or nil when it is right. It describes the snapshot, so it is
 	// worth writing only when there are no steps.
 	Status *addonv1.ManagedClusterAddOnStatus
+	// Events belong to no step. They tell of an uninstall that is held up.
+	Events []Event
 	// RecheckAt is when to plan again even if nothing has changed, or zero.
 	RecheckAt time.Time
 
@@ -71,6 +75,10 @@ type installation struct {
 	now     time.Time
 	// intent is nil when the addon is going or its configuration cannot be used.
 	intent *Intent
+	// was is the state that the works hold, and next the one that this pass gives them.
+	was, next stored.State
+	// backup holds the last healthy objects of next, packed.
+	backup string
 }
 
 // Plan returns what to do next.
@@ -83,7 +91,11 @@ func (p *Planner) Plan(s Snapshot, now time.Time) Plan {
 			in.intent = &intent
 		}
 	}
-	next := in.report(o.and(in.advance()))
+	var clock outcome
+	if s.Installed() {
+		in, clock = in.steered()
+	}
+	next := in.report(o.and(in.advance(clock)))
 	if s.Installed() {
 		next.InstalledIn = s.installedIn()
 	}
@@ -92,6 +104,7 @@ func (p *Planner) Plan(s Snapshot, now time.Time) Plan {
 
 // Refused returns the plan to follow when the hub has refused one of a plan's writes: a status that says so.
 func (p *Planner) Refused(s Snapshot, now time.Time, err error) Plan {
-	return installation{Snapshot: s, planner: p, now: now}.report(troubled(trouble(WriteFailed,
+	state := resolve.Running(s.states(), "")
+	return installation{Snapshot: s, planner: p, now: now, was: state, next: state}.report(troubled(trouble(WriteFailed,
 		"The hub refused a write. %s Berth keeps trying; check its rights and the hub's admission rules.", sentence(err.Error()))))
 }

@@ -14,11 +14,14 @@ import (
 )
 
 var _ = Describe("An install", func() {
-	It("writes all works at once, and then nothing", func() {
+	It("writes the objects once the cluster has the CRDs, and then nothing", func() {
 		s := newScene().with(manifests(deployment, crd, webhook))
-		Expect(writes(s.next())).To(Equal([]string{"create " + homeWork, "create " + rightsWork, "create berth.agent.crds.0", "create " + agentWork}))
+		Expect(writes(s.next())).To(Equal([]string{"create " + homeWork, "create " + rightsWork, "create berth.agent.crds.0"}))
+		s.offline = true
+		Expect(s.run().at()).To(BeEmpty())
 
-		s.run()
+		s.offline = false
+		Expect(s.run().at()).To(ConsistOf(home))
 		s.planner, s.Since = &plan.Planner{}, nil
 		Expect(s.pass()).To(BeFalse(), "a restarted manager has nothing to write")
 	})

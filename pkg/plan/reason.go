@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,18 +26,27 @@ const (
 	NamespaceOwnerMissing Reason = "NamespaceOwnerMissing"
 	AgentStalled          Reason = "AgentStalled"
 	CertificateExpired    Reason = "CertificateExpired"
+	HookFailed            Reason = "HookFailed"
+	RolledBack            Reason = "RolledBack"
+	ClaimsRenamed         Reason = "ClaimsRenamed"
 )
 
 // Waits. Each but WaitingForRollout is Degraded once it has lasted too long.
 const (
-	NotConfigured            = Reason(resolve.NotConfigured)
-	WaitingForRollout        = Reason(resolve.WaitingForRollout)
-	ProtectionPending Reason = "ProtectionPending"
-	NamespaceUnusable Reason = "NamespaceUnusable"
-	WorksTerminating  Reason = "WorksTerminating"
-	ApplyFailed       Reason = "ApplyFailed"
-	AgentUnready      Reason = "AgentUnready"
-	OwnerOutdated     Reason = "OwnerOutdated"
+	NotConfigured               = Reason(resolve.NotConfigured)
+	WaitingForRollout           = Reason(resolve.WaitingForRollout)
+	ProtectionPending    Reason = "ProtectionPending"
+	NamespaceUnusable    Reason = "NamespaceUnusable"
+	WorksTerminating     Reason = "WorksTerminating"
+	ApplyFailed          Reason = "ApplyFailed"
+	AgentUnready         Reason = "AgentUnready"
+	OwnerOutdated        Reason = "OwnerOutdated"
+	Applying             Reason = "Applying"
+	CRDTerminating       Reason = "CRDTerminating"
+	HookRunning          Reason = "HookRunning"
+	EarlierHookRunning   Reason = "EarlierHookRunning"
+	ClaimsOwned          Reason = "ClaimsOwned"
+	ResourcesTerminating Reason = "ResourcesTerminating"
 )
 
 // Reasons of healthy conditions, and of events.
@@ -46,7 +56,7 @@ const (
 	SettingsIgnored       Reason = "SettingsIgnored"
 	AsExpected            Reason = "AsExpected"
 	Applied               Reason = "Applied"
-	Applying              Reason = "Applying"
+	NoPods                Reason = "NoPods"
 	NamespaceResolved     Reason = "NamespaceResolved"
 	AgentMoved            Reason = "AgentMoved"
 	TakenOver             Reason = "TakenOver"
@@ -76,7 +86,10 @@ func (r Reason) Waiting() bool {
 
 // onCluster reports whether only the managed cluster can end this wait.
 func (r Reason) onCluster() bool {
-	return r == ProtectionPending || r == NamespaceUnusable || r == WorksTerminating || r == ApplyFailed || r == AgentUnready
+	return slices.Contains([]Reason{
+		ProtectionPending, NamespaceUnusable, WorksTerminating, ApplyFailed, AgentUnready,
+		Applying, CRDTerminating, HookRunning, EarlierHookRunning, ClaimsOwned, ResourcesTerminating,
+	}, r)
 }
 
 // grace returns how long the trouble may last before it is Degraded.
@@ -96,12 +109,17 @@ func (r Reason) grace(patience time.Duration) time.Duration {
 
 // sentence makes an error's text, which may quote a whole template, fit to show.
 func sentence(text string) string {
-	const longest = 2000
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "")
-	}
+	text = shortened(text, 2000)
 	if text != "" && 'a' <= text[0] && text[0] <= 'z' {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
 	return strings.TrimRight(text, ". \n") + "."
+}
+
+// shortened cuts the middle out of a long text. An error names its object first, and its cause last.
+func shortened(text string, longest int) string {
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest/3]+" ... "+text[len(text)-longest*2/3:], "")
 }

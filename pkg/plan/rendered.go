@@ -1,10 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -20,9 +24,16 @@ type rendered struct {
 	// perCluster stands in for a render that clusters cannot share.
 	perCluster bool
 
-	items       []work.Item
-	upgradeOnly map[manifest.ID]bool
+	items []work.Item
+	// upgradeOnly and late mark items, as the fields of addon.Object do.
+	upgradeOnly, late map[manifest.ID]bool
+	hooks             []hook
+	// deleteHooks are those of them that an uninstall runs, packed.
+	deleteHooks string
+	// known holds the generated values, with those of earlier renders that this one did not use.
+	known       render.Generated
 	claims      bool
+	stems       []manifest.ID
 	pullSecret  bool
 	conversions []string
 }
@@ -39,29 +50,49 @@ func renderAndEncode(input render.Input) *rendered {
 	if err != nil {
 		return &rendered{err: err}
 	}
-	r := &rendered{Output: output, upgradeOnly: map[manifest.ID]bool{}}
-	r.Objects = nil
-	if r.items, err = work.Encode(input.Definition.Name, output.Objects); err != nil {
+	r := &rendered{Output: output, upgradeOnly: map[manifest.ID]bool{}, late: map[manifest.ID]bool{}}
+	r.Objects, r.Hooks = nil, nil
+	all := slices.Clone(output.Objects)
+	for _, h := range output.Hooks {
+		all = append(all, h.Object)
+	}
+	items, err := work.Encode(input.Definition.Name, all)
+	known, tooMany := stored.MergeGenerated(string(input.Generated), string(output.Generated))
+	if err = cmp.Or(err, tooMany); err != nil {
 		return &rendered{err: err}
 	}
-	for _, obj := range output.Objects {
-		r.note(obj, input.Namespace)
+	r.items, r.known = slices.Clip(items[:len(output.Objects)]), render.Generated(known)
+	r.hooks = hooksOf(output.Hooks, items[len(output.Objects):], r.items)
+	if r.deleteHooks, err = packDeleteHooks(r.hooks); err != nil {
+		return &rendered{err: err}
+	}
+	for i, obj := range all {
+		if i < len(output.Objects) {
+			r.note(obj, input)
+		}
 		r.pullSecret = r.pullSecret || render.UsesSecret(obj, guard.PullSecret)
 	}
 	return r
 }
 
-func (r *rendered) note(obj addon.Object, namespace string) {
-	id := manifest.IDOf(obj.Unstructured)
+func (r *rendered) note(obj addon.Object, input render.Input) {
+	id, namespace := manifest.IDOf(obj.Unstructured), input.Namespace
 	if obj.UpgradeOnly {
 		r.upgradeOnly[id] = true
 	}
+	if obj.Late {
+		r.late[id] = true
+	}
+	matters := id.Namespace == namespace && !input.Definition.Disposable(id)
 	switch id.Kind {
 	case "PersistentVolumeClaim":
-		r.claims = r.claims || id.Namespace == namespace
+		r.claims = r.claims || matters
 	case "StatefulSet":
-		templates, _, _ := unstructured.NestedSlice(obj.Object, "spec", "volumeClaimTemplates")
-		r.claims = r.claims || len(templates) > 0 && id.Namespace == namespace
+		stems := work.ClaimStems(obj.Unstructured)
+		r.claims, r.stems = r.claims || len(stems) > 0 && matters, append(r.stems, stems...)
+		if policy, _, _ := unstructured.NestedString(obj.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"); policy == "Delete" {
+			r.Notices = append(r.Notices, fmt.Sprintf("The policy whenDeleted: Delete of %s is not applied: Berth deletes no volume claim.", id))
+		}
 	case "CustomResourceDefinition":
 		served, _, _ := unstructured.NestedString(obj.Object, "spec", "conversion", "webhook", "clientConfig", "service", "namespace")
 		if served == namespace {

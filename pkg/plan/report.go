@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -82,13 +83,17 @@ func (in installation) report(o outcome) Plan {
 			next.Status = status
 		}
 	} else if len(o.troubles) > 0 {
-		next.Report.Reason = o.troubles[0].Reason
+		events, timer := in.tell(o.troubles)
+		next.Report.Reason, next.Events, o = o.troubles[0].Reason, events, o.and(timer)
 	}
 	for _, t := range o.troubles {
+		o.timers = append(o.timers, t.Reason)
+	}
+	for _, reason := range o.timers {
 		if next.Report.Since == nil {
 			next.Report.Since = map[Reason]time.Time{}
 		}
-		next.Report.Since[t.Reason] = in.since(t.Reason)
+		next.Report.Since[reason] = in.since(reason)
 	}
 	for _, seen := range in.keepers() {
 		next.Report.Unprotected += len(slices.DeleteFunc(seen.Unprotected(), func(e work.Entry) bool { return e.ID.GroupKind() != work.NamespaceKind }))
@@ -108,6 +113,9 @@ func (s Snapshot) transition(since map[Reason]time.Time) time.Time {
 		if record := guard.RecordOf(seen); record.Phase != guard.Holding {
 			began = append(began, record.Since)
 		}
+	}
+	if change := resolve.Running(s.states(), "").Progress.Change; change != nil && !change.Failed() {
+		began = append(began, change.Since)
 	}
 	for _, seen := range s.payload() {
 		if seen.Terminating() {

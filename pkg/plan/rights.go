@@ -1,12 +1,26 @@
 package plan
 
 import (
+	"slices"
+
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
 // grant gives the work agent the extra rights that the intent needs, and those for what it still has to remove.
 func (in installation) grant() outcome {
-	return in.granting(work.Grants(in.intent.Items), in.rights())
+	items := slices.Clone(in.intent.Items)
+	for _, h := range in.intent.rendered.hooks {
+		if in.deleteHooksDue() != "" || slices.ContainsFunc(h.events, func(event helmrelease.HookEvent) bool { return !isDelete(event) }) {
+			items = append(items, h.item)
+		}
+	}
+	if in.next.Progress.Change.In(stored.RollingBack) {
+		items = append(items, in.lastHealthy()...)
+	}
+	return in.granting(work.Grants(items), in.rights())
 }
 
 // grantForRemoval serves a work that waits for a right which went with an earlier ClusterManagementAddOn.
@@ -19,7 +33,7 @@ func (in installation) grantForRemoval() outcome {
 
 // revoke ends the rights once the objects are gone.
 func (in installation) revoke() outcome {
-	if len(in.payload()) > 0 {
+	if len(in.payload())+len(in.own(work.Hook, work.Uninstall)) > 0 {
 		return outcome{}
 	}
 	return in.granting(nil, nil)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -58,9 +60,32 @@ func (s Snapshot) own(roles ...work.Role) []*work.Seen {
 	return found
 }
 
-// payload returns the works that go with the MCA.
+// payload returns the works that go with the agent.
 func (s Snapshot) payload() []*work.Seen {
-	return s.own(work.CRDs, work.Agent, work.Optional, work.Spacer)
+	return s.own(work.CRDs, work.Agent, work.Optional, work.Resources, work.Spacer, work.Backup)
+}
+
+// entries yields the manifests in the addon's works of these roles, unless those are being deleted.
+func (s Snapshot) entries(roles ...work.Role) iter.Seq2[*work.Seen, work.Entry] {
+	return func(yield func(*work.Seen, work.Entry) bool) {
+		for _, seen := range living(s.own(roles...)) {
+			for _, entry := range seen.Entries {
+				if !yield(seen, entry) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// find returns the first work that holds one of the release's objects, or nil.
+func (s Snapshot) find(id manifest.ID) (*work.Seen, work.Entry) {
+	for _, seen := range living(s.own(objectRoles...)) {
+		if entry, held := seen.Entry(id); held {
+			return seen, entry
+		}
+	}
+	return nil, work.Entry{}
 }
 
 func living(works []*work.Seen) []*work.Seen {

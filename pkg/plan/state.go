@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -61,7 +62,7 @@ func agentOf(s stored.State, ignored []string) Agent {
 
 func heldNotice(s stored.State) string {
 	return fmt.Sprintf("The move to %s is held because %s. To allow it, annotate the ManagedClusterAddOn or the ClusterManagementAddOn with %s=true.",
-		s.Destination, s.Hold.Explain(), AllowMoveAnnotation)
+		s.Destination, s.WhyHeld(), AllowMoveAnnotation)
 }
 
 // agent adds the notices that the status last showed. They cannot be made anew while the configuration is wrong.
@@ -84,12 +85,32 @@ func (s Snapshot) Running(preferred string) (agent Agent, exists bool) {
 	return s.agent(resolve.Running(states, preferred)), true
 }
 
-func (s Snapshot) states() []stored.State {
-	var states []stored.State
+// states returns the newest state of the agent works. Those that another manager or 6dc5585 wrote may have several.
+func (s Snapshot) states() (states []stored.State) {
+	leader := s.leader()
 	for _, seen := range living(s.own(work.Agent)) {
-		states = append(states, stateOf(seen))
+		if serialOf(seen) == serialOf(leader) {
+			states = append(states, stateOf(seen))
+		}
 	}
 	return states
+}
+
+// leader returns the first agent work that has the newest state, or nil.
+func (s Snapshot) leader() (leader *work.Seen) {
+	for _, seen := range living(s.own(work.Agent)) {
+		if leader == nil || serialOf(seen) > serialOf(leader) {
+			leader = seen
+		}
+	}
+	return leader
+}
+
+func serialOf(seen *work.Seen) int {
+	if state := seen.Records().State; state != nil && !seen.Inherited() {
+		return state.Progress.Serial
+	}
+	return 0
 }
 
 // stateOf works out where the agent runs if the work does not say.
@@ -116,15 +137,26 @@ func (s Snapshot) installedIn() *string {
 	for _, seen := range living(s.own(work.Agent)) {
 		// A work of an earlier MCA is about to be collected. Recording its namespace would hold this
 		// MCA's agent there.
-		if !seen.OwnedBy(s.MCA.UID) || seen.Inherited() || stateOf(seen).Namespace != agent.Namespace {
+		owned := seen.OwnedBy(s.MCA.UID) || s.CMA != nil && seen.OwnedBy(s.CMA.UID)
+		if !owned || seen.Inherited() || stateOf(seen).Namespace != agent.Namespace {
 			return nil
 		}
 	}
-	if agent.Fixed || agent.Namespace == s.Addon.Namespace.Default && agent.Hold == "" {
+	// After a restore the annotation also shows that the install hooks have run.
+	release := agent.state.Release
+	if release.Hooks && release.Installing {
+		return nil
+	}
+	if agent.Fixed || agent.Namespace == s.Addon.Namespace.Default && agent.Hold == "" && !release.Hooks {
 		agent.Namespace = ""
 	}
 	if !exists || agent.Namespace == s.MCA.Annotations[InstalledInAnnotation] {
 		return nil
 	}
 	return &agent.Namespace
+}
+
+// deployed reports whether the works hold the agent's objects, and not just its state.
+func (s Snapshot) deployed() bool {
+	return slices.ContainsFunc(living(s.own(work.Agent)), func(seen *work.Seen) bool { return seen.Name != work.PendingName(s.Addon.Name) })
 }

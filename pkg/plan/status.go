@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +24,9 @@ func (in installation) status(o outcome) (*addonv1.ManagedClusterAddOnStatus, ou
 		agent = agentOf(agent.state, in.intent.To.ignored)
 	}
 	found := in.inspect()
+	if t := in.failure(); t != nil {
+		o = o.and(troubled(t))
+	}
 	expiring, expired := in.expiry(agent.Expires)
 	if t := in.eviction(in.keepers()...); t != nil {
 		o = o.and(troubled(t))
@@ -37,6 +39,7 @@ func (in installation) status(o outcome) (*addonv1.ManagedClusterAddOnStatus, ou
 	status.SupportedConfigs = []addonv1.ConfigGroupResource{ConfigType}
 	status.Namespace = agent.Namespace
 	in.fillReferences(status)
+	running = in.deployed()
 	applied := in.setApplied(status, running, found)
 	if !in.unreachable() {
 		in.setAvailable(status, agent, running && (found.workloads || applied), found, o.troubles)
@@ -70,15 +73,27 @@ func (in installation) escalate(troubles []*Trouble) (degraded *Trouble, pending
 		if t.Reason == WaitingForRollout || t.Reason.onCluster() && in.unreachable() {
 			continue
 		}
-		due := in.since(t.Reason).Add(t.Reason.grace(cmp.Or(in.planner.Patience, DefaultPatience)))
+		due := in.since(t.Reason).Add(t.Reason.grace(in.timeout()))
 		if in.now.Before(due) && (shown == nil || shown.Reason != string(t.Reason)) {
 			pending = append(pending, due)
-		} else if degraded == nil || t.Reason == NamespaceOwnerMissing || t.Reason == OwnerOutdated {
-			// Those are a countdown to a deletion, so nothing may hide them.
+		} else if degraded == nil || t.Reason.urgency() > degraded.Reason.urgency() {
 			degraded = t
 		}
 	}
 	return degraded, pending
+}
+
+// urgency puts an error before a wait, and before both a countdown to a deletion, which nothing may hide.
+func (r Reason) urgency() int {
+	switch {
+	case r == NamespaceOwnerMissing || r == OwnerOutdated:
+		return 3
+	case r == Applying:
+		return 0
+	case r.Waiting() || r == AgentStalled:
+		return 1
+	}
+	return 2
 }
 
 // fillReferences does the job of the framework's addonconfig controller.
@@ -124,16 +139,24 @@ func (in installation) setAvailable(status *addonv1.ManagedClusterAddOnStatus, a
 		in.set(status, condition, false, first.Reason, first.Message)
 		return
 	}
-	ready, verb, reason := deployed && found.unready == "", "runs", AgentReady
+	release := agent.state.Release
+	if found.unobserved && !release.Installing && meta.IsStatusConditionTrue(status.Conditions, condition) && !meta.IsStatusConditionTrue(status.Conditions, addonv1.ManagedClusterAddOnConditionDegraded) {
+		// The cluster has said nothing new yet, and waiting for that saves two writes per edit.
+		return
+	}
+	ready, verb, reason := deployed && found.unready == "" && (!release.Hooks || !release.Installing), "runs", AgentReady
+	ready = ready && !slices.ContainsFunc(troubles, func(t *Trouble) bool { return t.Reason == CRDTerminating })
 	switch {
 	case !ready:
 		verb, reason = "is not ready", AgentUnready
 	case agent.state.Destination != "":
 		reason = MoveHeld
+	case found.unscheduled:
+		reason = NoPods
 	}
 	parts := []string{fmt.Sprintf("%s %s in namespace %s, %s.", in.displayName(), verb, agent.Namespace, agent.Why), found.unready}
 	for _, t := range troubles {
-		if t.Reason == NamespaceUnusable || t.Reason == ProtectionPending {
+		if slices.Contains([]Reason{NamespaceUnusable, ProtectionPending, CRDTerminating, HookRunning, EarlierHookRunning, ClaimsOwned}, t.Reason) {
 			parts = append(parts, t.Message)
 		}
 	}
@@ -143,12 +166,9 @@ func (in installation) setAvailable(status *addonv1.ManagedClusterAddOnStatus, a
 
 func (in installation) set(status *addonv1.ManagedClusterAddOnStatus, kind string, value bool, reason Reason, message string) {
 	const longest = 8000 // The API's limit is four times that.
-	if len(message) > longest {
-		message = message[:longest] + "..."
-	}
 	condition := metav1.Condition{
 		Type: kind, Status: metav1.ConditionFalse, Reason: string(reason),
-		Message: strings.ToValidUTF8(message, ""), LastTransitionTime: metav1.NewTime(in.now),
+		Message: strings.ToValidUTF8(shortened(message, longest), ""), LastTransitionTime: metav1.NewTime(in.now),
 	}
 	if value {
 		condition.Status = metav1.ConditionTrue

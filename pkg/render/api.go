@@ -26,6 +26,8 @@ type Input struct {
 	ClusterName string
 	// Generated is the Output.Generated of this cluster's previous render.
 	Generated Generated
+	// Release is the chart's .Release.Revision. Above 1 it is an upgrade.
+	Release int `json:",omitempty"`
 }
 
 // Workloads holds the settings of an AddOnDeploymentConfig that work for any chart.
@@ -46,12 +48,17 @@ type Output struct {
 	// Objects are in the source's order. A namespaced one has its namespace and a cluster-scoped
 	// one has none. No two have the same ID, and the install Namespace is not among them.
 	Objects []addon.Object
+	// Hooks are in the order in which Helm runs them. Those of an install or an upgrade are among Objects too.
+	Hooks []addon.Hook
 	// NamespaceLabels and NamespaceAnnotations are those of the source's own install Namespace.
 	NamespaceLabels      map[string]string
 	NamespaceAnnotations map[string]string
-	// Revision differs whenever an object that is not a hook does.
-	Revision  string
-	Generated Generated
+	// Revision differs whenever an object that is not a hook Job or Pod does, and HooksRevision whenever a hook
+	// does. Neither depends on Input.Release.
+	Revision, HooksRevision string
+	// ReadsRelease is false when nothing else does either.
+	ReadsRelease bool
+	Generated    Generated
 	// Expires is when the first of the generated certificates in Objects does, or zero.
 	Expires time.Time
 	// Notices are for the fleet's owner: a setting that did not apply, a description that was dropped.

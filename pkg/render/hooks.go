@@ -1,10 +1,13 @@
 package render
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -33,30 +36,55 @@ func describeHook(obj *unstructured.Unstructured) Hook {
 	return Hook{Object: manifest.IDOf(obj), Events: hookOf(obj).events, Weight: weight}
 }
 
-// hook says when Helm would create an object. It is zero for an ordinary one.
+var (
+	preEvents    = []helmrelease.HookEvent{helmrelease.HookPreInstall, helmrelease.HookPreUpgrade}
+	postEvents   = []helmrelease.HookEvent{helmrelease.HookPostInstall, helmrelease.HookPostUpgrade}
+	deleteEvents = []helmrelease.HookEvent{helmrelease.HookPreDelete, helmrelease.HookPostDelete}
+)
+
+// hook says when Helm would create and delete an object. It is zero for an ordinary one.
 type hook struct {
-	events                        string
-	install, postInstall, upgrade bool
+	events   string
+	weight   int
+	policies []string
 }
 
 func hookOf(obj *unstructured.Unstructured) hook {
 	// GetAnnotations returns nothing when one value is not text, and an uninstaller would then be installed.
-	events, _, _ := unstructured.NestedString(obj.Object, "metadata", "annotations", helmrelease.HookAnnotation)
+	annotations := mapAt(obj.Object, "metadata", "annotations")
+	h := hook{events: textAt(annotations, helmrelease.HookAnnotation), policies: words(textAt(annotations, helmrelease.HookDeleteAnnotation))}
+	h.weight, _ = strconv.Atoi(textAt(annotations, helmrelease.HookWeightAnnotation)) // As for Helm, it is 0 unless it is a number.
 	if isUninstaller(obj) {
-		events = helmrelease.HookPreDelete.String()
-	}
-	h := hook{events: events}
-	for event := range strings.SplitSeq(strings.ToLower(events), ",") {
-		switch helmrelease.HookEvent(strings.TrimSpace(event)) {
-		case helmrelease.HookPreInstall:
-			h.install = true
-		case helmrelease.HookPostInstall:
-			h.install, h.postInstall = true, true
-		case helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade:
-			h.upgrade = true
-		}
+		h.events = helmrelease.HookPreDelete.String()
 	}
 	return h
+}
+
+func words(list string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.ToLower(list), ",", " "))
+}
+
+// among returns those of the events at which the hook runs.
+func (h hook) among(events ...helmrelease.HookEvent) []helmrelease.HookEvent {
+	own := words(h.events)
+	return slices.DeleteFunc(slices.Clone(events), func(event helmrelease.HookEvent) bool { return !slices.Contains(own, event.String()) })
+}
+
+func (h hook) has(events ...helmrelease.HookEvent) bool {
+	return len(h.among(events...)) > 0
+}
+
+// installed reports whether an install or an upgrade creates the object.
+func (h hook) installed() bool {
+	return h.events == "" || h.has(preEvents...) || h.has(postEvents...)
+}
+
+func installed(obj *unstructured.Unstructured) bool {
+	return hookOf(obj).installed()
+}
+
+func (h hook) deletedOn(policy helmrelease.HookDeletePolicy) bool {
+	return h.events != "" && slices.Contains(h.policies, policy.String())
 }
 
 // isUninstaller reports whether OCM would run the object before an addon is deleted. It installs any other kind.
@@ -74,24 +102,24 @@ func runsToCompletion(obj *unstructured.Unstructured) bool {
 	return kind == jobKind || kind == podKind
 }
 
+// skipHooks leaves out tests and the hooks of Helm's rollback, and names a hook that would have got its name from the cluster.
 func skipHooks(objs []*unstructured.Unstructured) (kept []*unstructured.Unstructured, skipped []Hook) {
-	kept = slices.DeleteFunc(objs, func(obj *unstructured.Unstructured) bool {
+	for _, obj := range objs {
 		h := hookOf(obj)
-		skip := h.events != "" && !h.install && !h.upgrade
-		if skip {
+		if !h.installed() && !h.has(deleteEvents...) {
 			skipped = append(skipped, describeHook(obj))
+			continue
 		}
-		return skip
-	})
+		if h.events != "" && obj.GetName() == "" {
+			obj = obj.DeepCopy()
+			obj.SetName(strings.TrimRight(obj.GetGenerateName(), "-."))
+		}
+		kept = append(kept, obj)
+	}
 	return kept, skipped
 }
 
-// runsOnce reports whether the object is a hook that Helm would wait for.
-func runsOnce(obj *unstructured.Unstructured) bool {
-	return hookOf(obj).events != "" && runsToCompletion(obj)
-}
-
-// markHook makes a hook Job or Pod run once, and any other hook an ordinary object.
+// markHook marks a hook Job or Pod as one that runs once, and takes Helm's annotations off any hook.
 func markHook(obj *addon.Object) {
 	if obj.GroupVersionKind().GroupKind() == jobKind {
 		// The work agent would recreate the Job each time its TTL removed it.
@@ -101,29 +129,51 @@ func markHook(obj *addon.Object) {
 	if h.events == "" {
 		return
 	}
-	obj.Once = runsOnce(obj.Unstructured)
-	obj.UpgradeOnly = obj.Once && !h.install
-	if !obj.Once {
-		removeHookAnnotations(obj.Unstructured)
+	if obj.Once = runsToCompletion(obj.Unstructured); obj.Once {
+		// One that is kept could not be deleted for its next run.
+		obj.Keep, obj.UpgradeOnly = false, !h.has(helmrelease.HookPreInstall, helmrelease.HookPostInstall)
+	}
+	removeHookAnnotations(obj.Unstructured)
+}
+
+// markLifetimes says of each other hook whether it comes late, and whether it stays. All copies of an object must agree.
+func markLifetimes(objs []addon.Object, specs []hook) {
+	lasting, early := map[manifest.ID]bool{}, map[manifest.ID]bool{}
+	for i, h := range specs {
+		if id := manifest.IDOf(objs[i].Unstructured); h.installed() {
+			lasting[id] = lasting[id] || !h.deletedOn(helmrelease.HookSucceeded)
+			early[id] = early[id] || h.events == "" || h.has(preEvents...)
+		}
+	}
+	for i, obj := range objs {
+		if id := manifest.IDOf(obj.Unstructured); !obj.Once {
+			objs[i].Transient, objs[i].Late = !lasting[id], lasting[id] && !early[id]
+		}
 	}
 }
 
-// nameHooks gives each upgrade hook a name that is new with every change, which is what makes it run again.
-func nameHooks(objs []addon.Object, revision string) error {
-	for _, obj := range objs {
-		if !obj.Once {
-			continue
+// hooksOf orders the hooks as Helm does: by weight, then by name, then by kind.
+func hooksOf(objs []addon.Object, specs []hook) []addon.Hook {
+	var order []int
+	for i, h := range specs {
+		if h.events != "" {
+			order = append(order, i)
 		}
-		if hookOf(obj.Unstructured).upgrade {
-			sum, err := digest([]any{revision, obj.Object})
-			if err != nil {
-				return err
-			}
-			obj.SetName(withSuffix(obj.GetName(), sum[:8]))
-		}
-		removeHookAnnotations(obj.Unstructured)
 	}
-	return nil
+	// As an unsigned number, a kind that Helm does not list comes last.
+	rank := func(i int) uint { return uint(slices.Index(releaseutil.InstallOrder, objs[i].GetKind())) }
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(specs[a].weight, specs[b].weight), cmp.Compare(objs[a].GetName(), objs[b].GetName()), cmp.Compare(rank(a), rank(b)))
+	})
+	var hooks []addon.Hook
+	for _, i := range order {
+		h := specs[i]
+		hooks = append(hooks, addon.Hook{
+			Object: objs[i], Events: h.among(slices.Concat(preEvents, postEvents, deleteEvents)...),
+			DeleteOnSuccess: h.deletedOn(helmrelease.HookSucceeded), DeleteOnFailure: h.deletedOn(helmrelease.HookFailed),
+		})
+	}
+	return hooks
 }
 
 // withSuffix stays within a label's length, because a Job's name becomes a label of its Pods.

@@ -2,7 +2,6 @@ package render_test
 
 import (
 	"fmt"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -26,7 +25,7 @@ var _ = Describe("A hook", func() {
 	DescribeTable("is left out, with a warning", func(events string) {
 		out := rendered(fromManifests(configMap("a", "k: v"), hookJob("setup", events, "tool")))
 		Expect(ids(out)).To(ConsistOf("ConfigMap team-blue/a"))
-		Expect(out.Warnings).To(ConsistOf(And(ContainSubstring("Job setup"), ContainSubstring(events))))
+		Expect(out.Warnings).To(ConsistOf(And(MatchRegexp("Job .*setup"), ContainSubstring(events))))
 	}, Entry(nil, "test"), Entry(nil, "test-success"), Entry(nil, "pre-delete,post-delete"), Entry(nil, "post-rollback"))
 
 	DescribeTable("of OCM's is never installed, but its ServiceAccount is", func(mark string) {
@@ -43,30 +42,32 @@ var _ = Describe("A hook", func() {
 		Entry(nil, "labels: {open-cluster-management.io/addon-pre-delete: ''}"),
 	)
 
-	DescribeTable("runs once for each change that concerns it", func(events string, again, upgradeOnly bool) {
-		first := job(events, "tool:1", "k: v")
-		Expect(first).To(And(HaveField("Once", true), HaveField("UpgradeOnly", upgradeOnly)))
-		Expect(first.GetAnnotations()).To(BeEmpty())
-		Expect(first.Object["spec"]).NotTo(HaveKey("ttlSecondsAfterFinished"))
-		Expect(job(events, "tool:1", "k: v").GetName()).To(Equal(first.GetName()))
-		Expect(job(events, "tool:1", "k: w").GetName() != first.GetName()).To(Equal(again), "after the agent changed") //nolint:ginkgolinter // It asserts an equivalence.
-		Expect(job(events, "tool:2", "k: v").GetName() != first.GetName()).To(Equal(again), "after the hook changed")  //nolint:ginkgolinter // It asserts an equivalence.
-	},
-		Entry(nil, "post-install", false, false),
-		Entry(nil, "pre-install, Pre-Upgrade", true, false),
-		Entry(nil, "post-upgrade,post-rollback", true, true),
-	)
+	DescribeTable("keeps its name, and loses Helm's annotations and its TTL", func(events string, upgradeOnly bool) {
+		hook := job(events, "tool:1", "k: v")
+		Expect(hook).To(And(HaveField("Once", true), HaveField("UpgradeOnly", upgradeOnly)))
+		Expect(hook.GetName()).To(Equal("setup"))
+		Expect(hook.GetAnnotations()).To(BeEmpty())
+		Expect(hook.Object["spec"]).NotTo(HaveKey("ttlSecondsAfterFinished"))
+	}, Entry(nil, "post-install", false), Entry(nil, "pre-install, Pre-Upgrade", false), Entry(nil, "post-upgrade,post-rollback", true))
+
+	It("has its turn by weight, then by name, then by kind", func() {
+		marked := func(kind, name, weight string) string {
+			return fmt.Sprintf("{apiVersion: v1, kind: %s, metadata: {name: %s, annotations: {helm.sh/hook: pre-install, helm.sh/hook-weight: %q}}}", kind, name, weight)
+		}
+		var order []string
+		for _, h := range rendered(fromManifests(
+			marked("Pod", "a", "10"), marked("Pod", "b", "9"), marked("Pod", "c", "none"), marked("ServiceAccount", "c", ""), marked("Pod", "d", "-1"),
+		)).Hooks {
+			order = append(order, h.GetKind()+" "+h.GetName())
+		}
+		Expect(order).To(Equal([]string{"Pod d", "ServiceAccount c", "Pod c", "Pod b", "Pod a"}))
+	})
 
 	It("does not count towards the revision", func() {
 		revision := func(image string) string {
 			return rendered(fromManifests(configMap("a", "k: v"), hookJob("setup", "pre-upgrade", image))).Revision
 		}
 		Expect(revision("tool:1")).To(And(Not(BeEmpty()), Equal(revision("tool:2"))))
-	})
-
-	It("keeps a name that is a valid label", func() {
-		out := rendered(fromManifests(hookJob(strings.Repeat("a", 53)+".bbbbbbbbb", "pre-upgrade", "tool")))
-		Expect(out.Objects[0].GetName()).To(MatchRegexp(`^a{53}-[0-9a-f]{8}$`))
 	})
 
 	It("has ordinary supporting objects, which two hooks may share", func() {
@@ -81,3 +82,15 @@ var _ = Describe("A hook", func() {
 		Expect(plain.Object["spec"]).NotTo(HaveKey("ttlSecondsAfterFinished"))
 	})
 })
+
+var _ = DescribeTable("An upgrade keeps a password that the chart", func(template string) {
+	in := fromChart(files{"templates/all.yaml": configMap("a", "revision: '{{ .Release.Revision }}'") + "---\n" + template})
+	installed := rendered(in)
+	in.Generated, in.Release = installed.Generated, 2
+	Expect(object(rendered(in), "Secret", "login").Object["data"]).To(And(HaveKeyWithValue("password", Not(BeEmpty())), Equal(object(installed, "Secret", "login").Object["data"])))
+},
+	Entry("makes on every render", `{apiVersion: v1, kind: Secret, metadata: {name: login}, data: {password: {{ randAlphaNum 9 | b64enc }} } }`),
+	Entry("renders only on an install", `{{ if .Release.IsInstall }}{apiVersion: v1, kind: Secret, metadata: {name: login}, data: {password: {{ randAlphaNum 9 | b64enc }} } }{{ end }}`),
+	Entry("looks up", `{apiVersion: v1, kind: Secret, metadata: {name: login}, data: {password:
+  {{ if .Release.IsUpgrade }}{{ (lookup "v1" "Secret" .Release.Namespace "login").data.password }}{{ else }}{{ randAlphaNum 9 | b64enc }}{{ end }} } }`),
+)

@@ -45,7 +45,7 @@ type probe struct {
 }
 
 // verifyText returns an error unless the variable's text arrived in objs as text.
-func verifyText(in Input, settings []setting, i int, objs []*unstructured.Unstructured, answers record) error {
+func (r *run) verifyText(settings []setting, i int, objs []*unstructured.Unstructured, answers record) error {
 	s := settings[i]
 	text, _ := s.typed.(string)
 	p := probe{strict: yamlSyntax.MatchString(text)}
@@ -58,7 +58,7 @@ func verifyText(in Input, settings []setting, i int, objs []*unstructured.Unstru
 	default:
 		return nil
 	}
-	plain, err := renderMasked(in, masked, answers)
+	plain, err := r.renderMasked(masked, answers)
 	if p.strict && (err != nil || len(plain) != len(objs)) {
 		return misread(s, "its objects")
 	}
@@ -94,17 +94,17 @@ func yamlType(text string) reflect.Type {
 	return reflect.TypeOf(value)
 }
 
-func renderMasked(in Input, settings []setting, answers record) ([]*unstructured.Unstructured, error) {
-	r, err := newRelease(in, settings)
+func (r *run) renderMasked(settings []setting, answers record) ([]*unstructured.Unstructured, error) {
+	rel, err := newRelease(r.in, settings)
 	if err != nil {
 		return nil, err
 	}
-	funcs := newRecorder(answers).funcs()
+	funcs := r.funcs(newRecorder(answers))
 	// A chart that splits a value at its commas means them to make a list.
 	funcs["splitList"] = func(separator, text string) []string {
 		return strings.Split(strings.ReplaceAll(text, mask(separator), separator), separator)
 	}
-	return r.objects(funcs)
+	return rel.objects(funcs)
 }
 
 func (p probe) same(masked, actual any) bool {

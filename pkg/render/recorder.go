@@ -15,6 +15,8 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/berth-addon/berth/internal/stored"
 )
 
 // certifying names the template functions that return a new certificate with its key.
@@ -27,6 +29,9 @@ var unrepeatable = []string{
 }
 
 var sprigFuncs = sprig.TxtFuncMap()
+
+// record maps the key of a call to what the function returned.
+type record = stored.Generated
 
 // recorder makes one run of the engine repeatable: a call that an earlier run made gets the same answer.
 type recorder struct {

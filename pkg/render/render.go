@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
@@ -38,6 +39,10 @@ type run struct {
 	certificates []*x509.Certificate
 	// crds are the objects that came from crds/ folders.
 	crds []*unstructured.Unstructured
+	// used are the generated values that the chart asked for.
+	used record
+	// secrets are those that the templates gave, and installed those that lookup finds.
+	secrets, installed []*unstructured.Unstructured
 }
 
 func render(in Input) (Output, Report, error) {
@@ -48,18 +53,29 @@ func render(in Input) (Output, Report, error) {
 		return Output{}, Report{}, err
 	}
 	r := run{in: in}
+	r.in.Release = 0
+	if err := r.render(); err != nil {
+		return Output{}, Report{}, err
+	}
+	if r.out.ReadsRelease = readsRelease(in); r.out.ReadsRelease && in.Release > 1 {
+		return r.upgrade(in.Release)
+	}
+	return r.out, r.report, nil
+}
+
+func (r *run) render() error {
 	objs, err := r.source()
 	if err != nil {
-		return Output{}, Report{}, err
+		return err
 	}
 	if objs, err = r.adapt(objs); err != nil {
-		return Output{}, Report{}, err
+		return err
 	}
 	if err := r.finish(objs); err != nil {
-		return Output{}, Report{}, err
+		return err
 	}
 	r.out.Warnings, r.out.Expires = r.report.warnings(), expiry(r.certificates, r.out.Objects)
-	return r.out, r.report, nil
+	return nil
 }
 
 // source returns the objects as their author wrote them. They may be shared until relocation copies them.
@@ -74,7 +90,7 @@ func (r *run) source() ([]*unstructured.Unstructured, error) {
 }
 
 func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
-	previous, err := r.in.Generated.decode()
+	previous, err := stored.UnpackGenerated(string(r.in.Generated))
 	if err != nil {
 		return nil, fmt.Errorf("the record of generated secrets cannot be read (%w): restore it, or remove it to have them all made again", err)
 	}
@@ -90,12 +106,12 @@ func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
 		return nil, err
 	}
 	calls := newRecorder(previous)
-	objs, err := rel.objects(calls.funcs())
+	objs, err := rel.objects(r.funcs(calls))
 	if err != nil {
 		return nil, err
 	}
 	for i := range settings {
-		if err := verifyText(r.in, settings, i, objs, calls.used); err != nil {
+		if err := r.verifyText(settings, i, objs, calls.used); err != nil {
 			return nil, err
 		}
 	}
@@ -103,7 +119,8 @@ func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
 		return nil, err
 	}
 	r.certificates, r.report.UnknownAPIs = calls.certificates, rel.apis.unknown()
-	r.out.Generated, err = calls.used.encode()
+	generated, err := calls.used.Pack()
+	r.out.Generated, r.used, r.secrets = Generated(generated), calls.used, secretsOf(objs)
 	return slices.Concat(r.crds, objs), err
 }
 
@@ -119,14 +136,14 @@ func (r *run) adapt(objs []*unstructured.Unstructured) ([]*unstructured.Unstruct
 	if err != nil {
 		return nil, err
 	}
-	// A patch may have made an uninstaller of a Job.
+	// A patch may have made a test of a Job.
 	objs, patchedHooks := skipHooks(objs)
 	r.report.SkippedHooks = append(r.report.SkippedHooks, patchedHooks...)
 	if err := validateKinds(objs); err != nil {
 		return nil, err
 	}
 	objs = r.out.takeNamespace(objs, r.in.Namespace)
-	if len(objs) == 0 {
+	if !slices.ContainsFunc(objs, installed) {
 		// Delivering nothing would uninstall the agent.
 		return nil, errors.New("the source renders no object to install: check the values that enable its parts")
 	}
@@ -138,30 +155,44 @@ func (r *run) adapt(objs []*unstructured.Unstructured) ([]*unstructured.Unstruct
 
 // finish makes the objects ready for delivery.
 func (r *run) finish(objs []*unstructured.Unstructured) (err error) {
-	turns, treated := turnsOf(objs, r.crds), make([]addon.Object, len(objs))
+	turns, specs, treated := turnsOf(objs, r.crds), make([]hook, len(objs)), make([]addon.Object, len(objs))
 	for i, obj := range objs {
-		if runsOnce(obj) {
-			r.report.UnorderedHooks = append(r.report.UnorderedHooks, describeHook(obj))
+		if specs[i] = hookOf(obj); specs[i].has(deleteEvents...) {
+			r.report.DeleteHooks = append(r.report.DeleteHooks, describeHook(obj))
 		}
 		treated[i] = treat(r.in.Definition.Objects, obj)
-		forced, err := fit(treated[i], r.in.Definition.DropCRDDescriptions)
-		if err != nil {
+		if err := r.fit(treated[i]); err != nil {
 			return err
 		}
-		if forced {
-			id := manifest.IDOf(obj)
-			r.report.Trimmed = append(r.report.Trimmed, id)
-			r.out.Notices = append(r.out.Notices, fmt.Sprintf("%s is installed without descriptions: with them it does not fit in a ManifestWork.", id))
+	}
+	markLifetimes(treated, specs)
+	hooks := hooksOf(treated, specs)
+	var objects []addon.Object
+	var theirTurns []turn
+	for i, obj := range treated {
+		if specs[i].installed() {
+			objects, theirTurns = append(objects, obj), append(theirTurns, turns[i])
 		}
 	}
-	treated, r.report.Replaced = withoutReplaced(treated, turns)
-	if r.out.Revision, err = revisionOf(treated); err != nil {
-		return err
-	}
-	if err := nameHooks(treated, r.out.Revision); err != nil {
+	objects, r.report.Replaced = withoutReplaced(objects, theirTurns)
+	if r.out.Revision, err = revisionOf(objects); err != nil {
 		return err
 	}
 	numberHooks(treated)
-	r.out.Objects, err = withoutDuplicates(treated)
+	if r.out.HooksRevision, err = hooksRevisionOf(hooks); err != nil {
+		return err
+	}
+	r.out.Hooks = hooks
+	r.out.Objects, err = withoutDuplicates(objects)
+	return err
+}
+
+func (r *run) fit(obj addon.Object) error {
+	forced, err := fit(obj, r.in.Definition.DropCRDDescriptions)
+	if forced {
+		id := manifest.IDOf(obj.Unstructured)
+		r.report.Trimmed = append(r.report.Trimmed, id)
+		r.out.Notices = append(r.out.Notices, fmt.Sprintf("%s is installed without descriptions: with them it does not fit in a ManifestWork.", id))
+	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/berth-addon/berth/pkg/addon"
@@ -42,17 +43,16 @@ func turnsOf(objs, crds []*unstructured.Unstructured) []turn {
 	turns := make([]turn, len(objs))
 	for i, obj := range objs {
 		h, name := hookOf(obj), [2]string{obj.GetKind(), obj.GetName()}
-		weight, _ := strconv.Atoi(describeHook(obj).Weight) // As for Helm, it is 0 unless it is a number.
 		switch shipped[name]--; {
 		case shipped[name] >= 0:
 			// The first counts, which is the chart's own rather than a subchart's.
 			turns[i] = turn{crdsPhase, 0, -i}
 		case h.events == "":
 			turns[i] = turn{mainPhase, 0, i}
-		case h.postInstall:
-			turns[i] = turn{postInstallPhase, weight, i}
+		case h.has(helmrelease.HookPostInstall):
+			turns[i] = turn{postInstallPhase, h.weight, i}
 		default:
-			turns[i] = turn{earlyHookPhase, weight, i}
+			turns[i] = turn{earlyHookPhase, h.weight, i}
 		}
 	}
 	return turns

@@ -17,9 +17,11 @@ type Report struct {
 	Relocated []manifest.ID
 	// Doubts are the mentions of WrittenFor that relocation was unsure of.
 	Doubts []relocate.Warning
-	// SkippedHooks run on neither install nor upgrade.
+	// SkippedHooks are tests, and the hooks of Helm's rollback.
 	SkippedHooks []Hook
-	// UnorderedHooks are the Jobs and Pods that Helm would run in turn, and that go out with the other objects.
+	// DeleteHooks run on an uninstall.
+	DeleteHooks []Hook
+	// Deprecated: Every hook runs in its turn, so this is empty.
 	UnorderedHooks []Hook
 	// Replaced are the objects of which the source has differing copies, and of which one was chosen.
 	Replaced []manifest.ID
@@ -42,6 +44,9 @@ func (r Report) warnings() []string {
 	}
 	for _, hook := range r.SkippedHooks {
 		warnings = append(warnings, fmt.Sprintf("%s is left out: it is a %s hook.", hook.Object, hook.Events))
+	}
+	for _, hook := range r.DeleteHooks {
+		warnings = append(warnings, fmt.Sprintf("%s is a %s hook: it runs on an uninstall.", hook.Object, hook.Events))
 	}
 	for _, id := range r.Replaced {
 		warnings = append(warnings, fmt.Sprintf("%s has differing copies. Only one is installed: the last that Helm would write, or the first in crds/.", id))

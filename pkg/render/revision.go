@@ -14,3 +14,11 @@ func revisionOf(objs []addon.Object) (string, error) {
 	}
 	return digest(lasting)
 }
+
+func hooksRevisionOf(hooks []addon.Hook) (string, error) {
+	var parts []any
+	for _, h := range hooks {
+		parts = append(parts, h.Object.Object, h.Events)
+	}
+	return digest(parts)
+}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -61,6 +62,7 @@ func treat(rules []addon.Rule, obj *unstructured.Unstructured) addon.Object {
 			treated.Keep = treated.Keep || rule.Keep
 			treated.Optional = treated.Optional || rule.Optional
 			treated.AgentWrites = append(treated.AgentWrites, rule.AgentWrites...)
+			treated.Healthy = cmp.Or(rule.Healthy, treated.Healthy)
 		}
 	}
 	slices.Sort(treated.AgentWrites)

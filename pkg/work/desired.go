@@ -23,6 +23,9 @@ const (
 	RoleLabel  = "berth.dev/role"
 )
 
+// ReapplyLabel holds Desired.Reapply.
+const ReapplyLabel = "berth.dev/reapply"
+
 // Role is what a work is for.
 type Role string
 
@@ -34,11 +37,20 @@ const (
 	Agent     Role = "agent"
 	Optional  Role = "optional"
 	Spacer    Role = "spacer"
+	// Resources holds the resources of the addon's own CRDs, which must go before their operator does.
+	Resources Role = "resources"
+	// Hook holds one hook.
+	Hook Role = "hook"
+	// Claims reads the owners of volume claims.
+	Claims Role = "claims"
+	// Backup and Uninstall apply nothing. They remember the last healthy objects, and the delete hooks.
+	Backup    Role = "backup"
+	Uninstall Role = "uninstall"
 )
 
 // Payload reports whether works of this role carry the agent's own objects.
 func (r Role) Payload() bool {
-	return r == CRDs || r == Agent || r == Optional
+	return r == CRDs || r == Agent || r == Optional || r == Resources
 }
 
 // Name returns the name of a new work. Addon names have no dots, so names cannot collide.
@@ -58,6 +70,8 @@ type Desired struct {
 	// Owner is nil for a work that nothing may collect.
 	Owner *metav1.OwnerReference
 	Items []Item
+	// Reapply makes the work agent apply the work at once whenever it changes, as any change of a label does.
+	Reapply string
 }
 
 // Verb is a kind of write.
@@ -90,7 +104,7 @@ func Remove(seen *Seen) Write {
 func (d Desired) WriteOver(seen *Seen) (Write, bool) {
 	d.Items = slices.Clone(d.Items)
 	for i, item := range d.Items {
-		d.Items[i] = item.revoking(seen)
+		d.Items[i] = item.revoking(seen).stamping(seen)
 	}
 	sortItems(d.Items, seen)
 	digest := d.digest()
@@ -107,6 +121,22 @@ func (d Desired) WriteOver(seen *Seen) (Write, bool) {
 		want.Annotations[stored.GenerationKey] = strconv.FormatInt(seen.Generation+1, 10)
 		return Write{Verb: Replace, Work: &workv1.ManifestWork{ObjectMeta: want, Spec: d.spec()}}, true
 	}
+	return annotating(want, seen)
+}
+
+// Relabel returns the write that gives seen, which Berth wrote, the metadata of d, and leaves its manifests as they are.
+func (d Desired) Relabel(seen *Seen) (Write, bool) {
+	written, _ := strconv.ParseInt(seen.Annotations[stored.GenerationKey], 10, 64)
+	want := d.meta(seen.ObjectMeta, seen.Annotations[stored.DigestKey], written)
+	for key, value := range seen.Labels {
+		if strings.HasPrefix(key, reappliedPrefix) {
+			want.Labels[key] = value
+		}
+	}
+	return annotating(want, seen)
+}
+
+func annotating(want metav1.ObjectMeta, seen *Seen) (Write, bool) {
 	same := maps.Equal(want.Labels, seen.Labels) && maps.Equal(want.Annotations, seen.Annotations) &&
 		slices.EqualFunc(want.OwnerReferences, seen.OwnerReferences, sameOwner)
 	return Write{Verb: Annotate, Work: &workv1.ManifestWork{ObjectMeta: want}}, !same
@@ -131,6 +161,9 @@ func (d Desired) meta(base metav1.ObjectMeta, digest string, generation int64) m
 	if d.Role == Agent || d.Role == Spacer {
 		// OCM's rollouts wait for every work with this label, so only these carry it.
 		base.Labels[addonv1.AddonLabelKey] = d.Addon
+	}
+	if d.Reapply != "" {
+		base.Labels[ReapplyLabel] = d.Reapply
 	}
 	maps.Copy(base.Annotations, d.Annotations)
 	base.Annotations[stored.DigestKey], base.Annotations[stored.GenerationKey] = digest, strconv.FormatInt(generation, 10)
@@ -167,11 +200,11 @@ func (d Desired) spec() workv1.ManifestWorkSpec {
 			if item.Orphan {
 				orphans = append(orphans, workv1.OrphaningRule(id))
 			}
-			config := workv1.ManifestConfigOption{ResourceIdentifier: id, UpdateStrategy: item.Strategy}
+			config := workv1.ManifestConfigOption{ResourceIdentifier: id, UpdateStrategy: item.Strategy, ConditionRules: item.Conditions}
 			if paths := item.feedback(); len(paths) > 0 {
 				config.FeedbackRules = []workv1.FeedbackRule{{Type: workv1.JSONPathsType, JsonPaths: paths}}
 			}
-			if config.UpdateStrategy != nil || config.FeedbackRules != nil {
+			if config.UpdateStrategy != nil || config.FeedbackRules != nil || config.ConditionRules != nil {
 				spec.ManifestConfigs = append(spec.ManifestConfigs, config)
 			}
 		}

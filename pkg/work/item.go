@@ -24,6 +24,8 @@ type Treatment struct {
 	// Strategy is nil for Update.
 	Strategy *workv1.UpdateStrategy `json:"Strategy"`
 	Feedback []workv1.JsonPath      `json:"Feedback"`
+	// Conditions are what the work agent works out for itself.
+	Conditions []workv1.ConditionRule `json:"Conditions,omitempty"`
 }
 
 // Item is an encoded manifest with its treatment. Items are shared between clusters and never modified.
@@ -40,6 +42,9 @@ type Item struct {
 	resources []string
 	// empty is true when the agent fills the object in, and the manifest has nothing that would undo that.
 	empty bool
+	// spec is the hash of the spec of an object that has a health, and stamped the item with that as its stamp.
+	spec    string
+	stamped *Item
 }
 
 // NewItem encodes an object. kinds gives its plural.
@@ -50,13 +55,52 @@ func NewItem(obj *unstructured.Unstructured, kinds manifest.Kinds, role Role, tr
 		return Item{}, fmt.Errorf("encode %s: %w", id, err)
 	}
 	treatment.Orphan = treatment.Orphan || holdsData(id.GroupKind())
-	item := Item{ID: id, Raw: raw, Treatment: treatment, Role: role, resources: plurals(kinds, id.GroupKind())}
-	options, err := json.Marshal(treatment)
-	if err != nil {
-		return Item{}, fmt.Errorf("encode the treatment of %s: %w", id, err)
+	return Item{ID: id, Raw: raw, Treatment: treatment, Role: role, resources: plurals(kinds, id.GroupKind())}.sealed(), nil
+}
+
+// sealed fills in what follows from the manifest and its treatment.
+func (i Item) sealed() Item {
+	i.spec, i.stamped = "", nil
+	if asks(i.Feedback, stampFeedback.Name) && !i.CreateOnly() {
+		i.spec = headOf(i.Raw).specHash()
+		i.stamped = new(i.Stamp(i.spec))
 	}
-	item.Digest = sha256.Sum256(slices.Concat(raw, options, []byte(strings.Join(item.resources, ","))))
-	return item, nil
+	return i.digested()
+}
+
+func (i Item) digested() Item {
+	options, _ := json.Marshal(i.Treatment) // It holds only strings and flags.
+	i.Digest = sha256.Sum256(slices.Concat(i.Raw, options, []byte(strings.Join(i.resources, ","))))
+	return i
+}
+
+// edited returns the item with a changed manifest.
+func (i Item) edited(edit func(*unstructured.Unstructured)) Item {
+	if obj, err := i.Object(); err == nil {
+		edit(obj)
+		i.Raw, _ = json.Marshal(obj.Object) // It was JSON a moment ago.
+	}
+	return i
+}
+
+// Orphaning returns the item as one that stays on the cluster when it is dropped.
+func (i Item) Orphaning() Item {
+	if i.Orphan {
+		return i
+	}
+	i.Orphan = true
+	return i.sealed()
+}
+
+// Frozen returns the item as one that is created if it is missing, and never changed.
+func (i Item) Frozen() Item {
+	i.Strategy = &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
+	return i.sealed()
+}
+
+// CreateOnly reports whether the work agent leaves an existing object as it is.
+func (t Treatment) CreateOnly() bool {
+	return t.Strategy != nil && t.Strategy.Type == workv1.UpdateStrategyTypeCreateOnly
 }
 
 // plurals lists every likely plural of an unknown kind, because an orphan rule with the wrong one
@@ -75,6 +119,7 @@ func plurals(kinds manifest.Kinds, kind schema.GroupKind) []string {
 var (
 	NamespaceKind = schema.GroupKind{Kind: "Namespace"}
 	crdKind       = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	secretKind    = schema.GroupKind{Kind: "Secret"}
 	claimKind     = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 	volumeKind    = schema.GroupKind{Kind: "PersistentVolume"}
 )

@@ -26,7 +26,23 @@ func (i Item) feedback() []workv1.JsonPath {
 	if !i.Orphan || readOnly || slices.Contains(i.Feedback, OwnersFeedback()) {
 		return i.Feedback
 	}
+	if i.Role == CRDs {
+		return append(slices.Clip(i.Feedback), OwnersFeedback(), deletionFeedback)
+	}
 	return append(slices.Clip(i.Feedback), OwnersFeedback())
+}
+
+// deletionFeedback shows a CRD that is being deleted, which is Applied and Available like any other.
+var deletionFeedback = workv1.JsonPath{Name: "deleted", Path: ".metadata.deletionTimestamp"}
+
+// Deletion returns when someone deleted a CRD, or "". It stays once the CRD has gone.
+func (e Entry) Deletion() string {
+	return e.Feedback.Text(deletionFeedback.Name)
+}
+
+// Plural returns the resource of the object's kind, once the work agent has told it.
+func (e Entry) Plural() string {
+	return e.resource
 }
 
 // Owners returns the answer to OwnersFeedback.

@@ -46,9 +46,10 @@ func Pack(addonName string, items []Item, works []*Seen) []*Bin {
 // pack leaves the retired works empty.
 func pack(addonName string, items []Item, works, retired []*Seen) *packer {
 	p := &packer{addon: addonName, homes: make(map[manifest.ID]*Bin, len(items))}
+	p.operator = slices.ContainsFunc(items, func(item Item) bool { return item.Role == Resources })
 	holders := map[manifest.ID][]*Bin{}
 	for _, seen := range slices.SortedFunc(slices.Values(works), func(a, b *Seen) int { return strings.Compare(a.Name, b.Name) }) {
-		bin := &Bin{Name: seen.Name, Role: seen.Role(), Seen: seen, retired: slices.Contains(retired, seen)}
+		bin := &Bin{Name: seen.Name, Role: seen.Role(), Seen: seen, retired: slices.Contains(retired, seen) || seen.Name == PendingName(addonName)}
 		p.bins = append(p.bins, bin)
 		for _, entry := range seen.Entries {
 			holders[entry.ID] = append(holders[entry.ID], bin)
@@ -56,7 +57,14 @@ func pack(addonName string, items []Item, works, retired []*Seen) *packer {
 	}
 	// An object that is on its way between two works chooses last, or it could crowd out another.
 	items = slices.Clone(items)
-	slices.SortStableFunc(items, func(a, b Item) int { return len(holders[a.ID]) - len(holders[b.ID]) })
+	// One that is to stay on the cluster chooses first, since only the work that owns it can let go of it.
+	turn := func(item Item) int {
+		if item.Orphan && slices.ContainsFunc(holders[item.ID], func(bin *Bin) bool { return bin.mayStillOwn(item) }) {
+			return 0
+		}
+		return 1 + len(holders[item.ID])
+	}
+	slices.SortStableFunc(items, func(a, b Item) int { return turn(a) - turn(b) })
 	var homeless []Item
 	for _, item := range items {
 		if !p.place(item, holders[item.ID]) {
@@ -80,7 +88,7 @@ func pack(addonName string, items []Item, works, retired []*Seen) *packer {
 	for _, bin := range p.bins {
 		bin.Blocked = bin.Blocked || p.wouldStrand(bin)
 	}
-	order := []Role{CRDs, Agent, Optional}
+	order := []Role{CRDs, Agent, Optional, Resources}
 	slices.SortStableFunc(p.bins, func(a, b *Bin) int { return slices.Index(order, a.Role) - slices.Index(order, b.Role) })
 	return p
 }
@@ -89,7 +97,20 @@ type packer struct {
 	addon string
 	bins  []*Bin
 	homes map[manifest.ID]*Bin
+	// operator is true when the addon has resources of its own CRDs.
+	operator bool
 }
+
+// After a restore, the managed cluster remembers what a work of each name held, and deletes whatever a new work of that
+// name lacks. So a work that holds less than another once did has a name of its own.
+
+// PendingName is that of the agent work which holds only the state, while the hooks before an install run.
+func PendingName(addonName string) string {
+	return Name(addonName, Agent, "pending")
+}
+
+// operatorPrefix is in the names of agent works whose resources are in other works. In 6dc5585 they held those too.
+const operatorPrefix = "operator-"
 
 // place puts the item in the first of the bins that will take it.
 func (p *packer) place(item Item, bins []*Bin) bool {
@@ -110,6 +131,9 @@ func (p *packer) put(item Item, bin *Bin) {
 func (p *packer) newBin(role Role) *Bin {
 	for n := 0; ; n++ {
 		name := Name(p.addon, role, strconv.Itoa(n))
+		if role == Agent && p.operator {
+			name = Name(p.addon, role, operatorPrefix+strconv.Itoa(n))
+		}
 		if !slices.ContainsFunc(p.bins, func(bin *Bin) bool { return bin.Name == name }) {
 			p.bins = append(p.bins, &Bin{Name: name, Role: role})
 			return p.bins[len(p.bins)-1]
@@ -123,7 +147,7 @@ func (p *packer) block() {
 	for _, bin := range p.bins {
 		bin.Blocked = bin.Seen != nil && slices.ContainsFunc(bin.Seen.Entries, func(entry Entry) bool {
 			home := p.homes[entry.ID]
-			return home != nil && home != bin && home.Role != Optional && !entry.Orphaned && !entry.unknown() && !home.acknowledges(entry.ID)
+			return home != nil && home != bin && home.Role != Optional && !entry.Orphaned && !entry.Unknown() && !home.acknowledges(entry.ID)
 		})
 	}
 }
@@ -138,9 +162,15 @@ func (p *packer) wouldStrand(bin *Bin) bool {
 
 // cannotPrune reports whether the bin drops an object that the work agent has applied beside an unknown kind. It
 // remembers nothing that it applies meanwhile, so only deleting the whole work removes that object.
+// That must wait while the work may own an object that is to stay.
 func (p *packer) cannotPrune(bin *Bin) bool {
-	return bin.Seen != nil && bin.Role != Optional && slices.ContainsFunc(bin.Seen.Entries, Entry.unknown) &&
-		slices.ContainsFunc(bin.Seen.Entries, func(entry Entry) bool { return !entry.Orphaned && !entry.unknown() && p.homes[entry.ID] != bin })
+	return bin.Seen != nil && bin.Role != Optional && !slices.ContainsFunc(bin.Items, bin.mayStillOwn) && slices.ContainsFunc(bin.Seen.Entries, Entry.Unknown) &&
+		slices.ContainsFunc(bin.Seen.Entries, func(entry Entry) bool { return !entry.Orphaned && !entry.Unknown() && p.homes[entry.ID] != bin })
+}
+
+func (b *Bin) mayStillOwn(item Item) bool {
+	entry, held := b.Seen.Entry(item.ID)
+	return item.Orphan && held && !entry.Unknown() && (!entry.Orphaned || !entry.Acknowledged)
 }
 
 // mixes reports whether an optional item would join another kind. If the cluster lacks one, the other is never pruned.
@@ -150,8 +180,8 @@ func (b *Bin) mixes(item Item) bool {
 		b.Seen != nil && slices.ContainsFunc(b.Seen.Entries, func(other Entry) bool { return other.ID.GroupKind() != kind }))
 }
 
-// unknown reports whether the cluster does not serve the entry's kind.
-func (e Entry) unknown() bool {
+// Unknown reports whether the cluster does not serve the entry's kind.
+func (e Entry) Unknown() bool {
 	return e.Failure != "" && e.resource == ""
 }
 

@@ -108,6 +108,20 @@ var _ = Describe("Pack", func() {
 })
 
 // packOnce makes the writes that Pack allows, each acknowledged at once, and reports whether all were allowed.
+var _ = It("Pack retires no work that still owns an object which is to stay", func() {
+	store, spare, unknown := encode(configMap("store"))[0], encode(configMap("spare"))[0], encode(configMap("unknown"))[0]
+	w := answered(created(desired(work.Agent, "0", []work.Item{store, spare, unknown})), "unknown")
+	for i := range w.Status.ResourceStatus.Manifests {
+		if status := &w.Status.ResourceStatus.Manifests[i].ResourceMeta; status.Name == "unknown" {
+			status.Resource = ""
+		}
+	}
+	works := []*work.Seen{work.Observe(w)}
+	Expect(work.Pack("agent", []work.Item{store}, works)).To(HaveLen(2), "otherwise it is retired")
+
+	Expect(work.Pack("agent", []work.Item{store.Orphaning()}, works)).To(ConsistOf(bin(w.Name, false, "store")))
+})
+
 func packOnce(g Gomega, items []work.Item, works []*work.Seen) (after []*work.Seen, settled bool) {
 	settled = true
 	for _, bin := range work.Pack("agent", items, works) {

@@ -20,14 +20,13 @@ func Encode(addonName string, objects []addon.Object) ([]Item, error) {
 	kinds := manifest.KindsOf(plain)
 	items := make([]Item, len(objects))
 	for i, obj := range objects {
-		id := manifest.IDOf(obj.Unstructured)
-		body, strategy := strategyFor(addonName, obj)
-		treatment := Treatment{Orphan: obj.Keep, Strategy: strategy, Feedback: probes[id.GroupKind()].feedback}
-		empty := strategy != nil && !obj.Once && (shippedEmpty(obj.Unstructured) || shippedBlank(obj))
-		if !obj.Keep && (empty || len(obj.AgentWrites) > 0 && Fillable(id.GroupKind())) {
-			treatment.Feedback = ownershipFeedback
+		if deletesClaims(obj.Unstructured) {
+			obj.Unstructured = obj.DeepCopy()
+			retainClaims(obj.Unstructured)
 		}
-		item, err := NewItem(body, kinds, roleOf(id, obj.Optional), treatment)
+		body, strategy := strategyFor(addonName, obj)
+		empty := strategy != nil && !obj.Once && (shippedEmpty(obj.Unstructured) || shippedBlank(obj))
+		item, err := NewItem(body, kinds, roleOf(obj, kinds), treatmentOf(obj, strategy, empty))
 		if err != nil {
 			return nil, err
 		}
@@ -37,18 +36,39 @@ func Encode(addonName string, objects []addon.Object) ([]Item, error) {
 	return items, nil
 }
 
+func treatmentOf(obj addon.Object, strategy *workv1.UpdateStrategy, empty bool) Treatment {
+	kind := obj.GroupVersionKind().GroupKind()
+	treatment := Treatment{Orphan: obj.Keep, Strategy: strategy, Feedback: probes[kind].feedback}
+	if !obj.Keep && (empty || len(obj.AgentWrites) > 0 && Fillable(kind)) {
+		treatment.Feedback = ownershipFeedback
+	}
+	switch {
+	case obj.Once:
+		treatment.Conditions = []workv1.ConditionRule{completeRule}
+	case kind == secretKind && strategy != nil:
+		treatment.Conditions = []workv1.ConditionRule{filledRule}
+	}
+	return treatment.checking(obj.Healthy)
+}
+
 // Object decodes the item again.
 func (i Item) Object() (*unstructured.Unstructured, error) {
 	obj := &unstructured.Unstructured{}
 	return obj, json.Unmarshal(i.Raw, obj)
 }
 
-func roleOf(id manifest.ID, optional bool) Role {
-	switch {
-	case optional:
+func roleOf(obj addon.Object, own manifest.Kinds) Role {
+	kind := obj.GroupVersionKind().GroupKind()
+	_, builtIn := manifest.Kinds{}.Resource(kind)
+	switch _, defined := own.Resource(kind); {
+	case obj.Once || obj.Transient && kind != crdKind:
+		return Hook
+	case obj.Optional:
 		return Optional
-	case id.GroupKind() == crdKind:
+	case kind == crdKind:
 		return CRDs
+	case defined && !builtIn:
+		return Resources
 	}
 	return Agent
 }

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
-	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -56,16 +54,14 @@ func Grants(items []Item) []Grant {
 	var grants []Grant
 	for _, item := range items {
 		stock := stockVerbs(item.ID.GroupKind())
-		if item.Role == Optional || len(stock) == len(allVerbs) {
+		if item.Role == Optional || len(stock) == len(allVerbs) || slices.ContainsFunc(grants, func(g Grant) bool { return g.ID == item.ID }) {
 			continue
 		}
 		verbs := slices.DeleteFunc(slices.Clone(allVerbs), func(verb string) bool {
 			return slices.Contains(stock, verb) || verb == "delete" && item.Orphan || verb == "patch" && item.Strategy == nil
 		})
 		if len(verbs) > 0 {
-			var head metav1.TypeMeta
-			_ = json.Unmarshal(item.Raw, &head) // Raw is Berth's own encoding.
-			grants = append(grants, Grant{ID: item.ID, APIVersion: head.APIVersion, Resources: item.resources, Verbs: verbs})
+			grants = append(grants, Grant{ID: item.ID, APIVersion: headOf(item.Raw).APIVersion, Resources: item.resources, Verbs: verbs})
 		}
 	}
 	return grants
@@ -94,10 +90,7 @@ func RightsWork(cluster, addonName string, needed []Grant, previous *Seen) (d De
 	}
 	items := []Item{item}
 	for _, grant := range grants[len(needed):] {
-		if item, err = watcher(grant); err != nil {
-			return Desired{}, false, err
-		}
-		items = append(items, item)
+		items = append(items, watcher(grant))
 	}
 	return Desired{
 		Cluster: cluster, Name: Name(addonName, Rights, "0"), Addon: addonName, Role: Rights,
@@ -123,15 +116,10 @@ func leaving(needed []Grant, seen *Seen) []Grant {
 }
 
 // watcher is a read-only manifest, through which the work agent reports whether the object exists.
-func watcher(grant Grant) (Item, error) {
-	obj := &unstructured.Unstructured{}
-	obj.SetAPIVersion(grant.APIVersion)
-	obj.SetKind(grant.Kind)
-	obj.SetNamespace(grant.Namespace)
-	obj.SetName(grant.Name)
-	item, err := NewItem(obj, manifest.Kinds{}, Rights, Treatment{Orphan: true, Strategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly}})
+func watcher(grant Grant) Item {
+	item := reading(grant.APIVersion, grant.ID, Rights, nil)
 	item.resources = grant.Resources
-	return item, err
+	return item
 }
 
 func rulesFor(grants []Grant) []rbacv1.PolicyRule {

@@ -2,11 +2,11 @@ package work
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unique"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,7 +19,7 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
-// Seen is a work on the hub without the bodies of its manifests. It is shared and never modified.
+// Seen is a work on the hub, of whose CRDs it has only the names. It is shared and never modified.
 type Seen struct {
 	metav1.ObjectMeta
 	Entries []Entry
@@ -52,6 +52,13 @@ type Entry struct {
 	resource string
 	// granting is true for a role or a binding that may hold what Update wrote in it.
 	granting bool
+	// body and config are the manifest and its stored.Config as JSON. All clusters share one copy of equal ones.
+	body, config unique.Handle[string]
+	// stamp and spec are the manifest's.
+	stamp, spec string
+	// checks are what its health depends on besides its kind, and findings the answers to its condition rules.
+	checks   checks
+	findings []finding
 }
 
 // Observe summarises a work. A CRD work that was read as metadata alone still lists its CRDs.
@@ -66,12 +73,19 @@ func Observe(w *workv1.ManifestWork) *Seen {
 		m := status.ResourceMeta
 		reported[manifest.ID{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name}] = &w.Status.ResourceStatus.Manifests[i]
 	}
-	ids, vouched := seen.inventory(w.Spec.Workload.Manifests)
-	seen.Entries = make([]Entry, len(ids))
-	for i, id := range ids {
-		seen.Entries[i] = seen.entry(id, reported[id])
-		seen.Entries[i].Orphaned = vouched || seen.orphans(seen.Entries[i])
-		seen.Entries[i].granting = len(ids) == len(w.Spec.Workload.Manifests) && mayGrant(&w.Spec, i, seen.Entries[i])
+	heads, vouched := seen.inventory(w.Spec.Workload.Manifests)
+	seen.Entries = make([]Entry, 0, len(heads))
+	for i, h := range heads {
+		if h.Kind == "" {
+			continue
+		}
+		id := h.id()
+		entry := seen.entry(id, reported[id])
+		if entry.Orphaned = vouched || seen.orphans(entry); !vouched && id.GroupKind() != crdKind {
+			entry.granting = mayGrant(&w.Spec, i, entry)
+			entry = entry.holding(w.Spec.Workload.Manifests[i].Raw, h, w.Spec.ManifestConfigs)
+		}
+		seen.Entries = append(seen.Entries, entry)
 		delete(reported, id)
 	}
 	for id := range reported {
@@ -82,29 +96,28 @@ func Observe(w *workv1.ManifestWork) *Seen {
 
 // inventory lists the manifests. It is vouched for when it comes from Berth's own note on a CRD
 // work, which saves parsing the largest bodies on every event.
-func (s *Seen) inventory(manifests []workv1.Manifest) (ids []manifest.ID, vouched bool) {
+func (s *Seen) inventory(manifests []workv1.Manifest) (heads []head, vouched bool) {
 	if names := s.Annotations[stored.CRDsKey]; names != "" && (s.untouched() || len(manifests) == 0) {
 		for name := range strings.SplitSeq(names, ",") {
-			ids = append(ids, manifest.ID{Group: crdKind.Group, Kind: crdKind.Kind, Name: name})
+			h := head{TypeMeta: metav1.TypeMeta{APIVersion: crdKind.Group + "/v1", Kind: crdKind.Kind}}
+			h.Metadata.Name = name
+			heads = append(heads, h)
 		}
-		return ids, true
+		return heads, true
 	}
 	for _, m := range manifests {
-		var head struct {
-			metav1.TypeMeta
-			Metadata struct{ Namespace, Name string }
-		}
-		if json.Unmarshal(m.Raw, &head) != nil {
-			continue // The work agent cannot apply it either.
-		}
-		kind := schema.FromAPIVersionAndKind(head.APIVersion, head.Kind)
-		id := manifest.ID{Group: kind.Group, Kind: kind.Kind, Namespace: head.Metadata.Namespace, Name: head.Metadata.Name}
-		if namespaced, known := (manifest.Kinds{}).Namespaced(kind.GroupKind()); known && !namespaced {
-			id.Namespace = ""
-		}
-		ids = append(ids, id)
+		heads = append(heads, headOf(m.Raw))
 	}
-	return ids, false
+	return heads, false
+}
+
+func (h head) id() manifest.ID {
+	kind := schema.FromAPIVersionAndKind(h.APIVersion, h.Kind)
+	id := manifest.ID{Group: kind.Group, Kind: kind.Kind, Namespace: h.Metadata.Namespace, Name: h.Metadata.Name}
+	if namespaced, known := (manifest.Kinds{}).Namespaced(kind.GroupKind()); known && !namespaced {
+		id.Namespace = ""
+	}
+	return id
 }
 
 func (s *Seen) entry(id manifest.ID, status *workv1.ManifestCondition) Entry {
@@ -113,7 +126,7 @@ func (s *Seen) entry(id manifest.ID, status *workv1.ManifestCondition) Entry {
 		return entry
 	}
 	entry.resource = status.ResourceMeta.Resource
-	entry.Feedback = feedbackOf(status.StatusFeedbacks.Values)
+	entry.Feedback, entry.findings = feedbackOf(status.StatusFeedbacks.Values), findingsOf(status.Conditions)
 	entry.Missing = meta.IsStatusConditionFalse(status.Conditions, workv1.ManifestAvailable)
 	applied := meta.FindStatusCondition(status.Conditions, workv1.ManifestApplied)
 	// Older agents stamp the generation on the work alone, in the same write.

@@ -2,6 +2,7 @@ package work_test
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 	"testing"
 
@@ -64,6 +65,16 @@ var _ = Describe("Health", func() {
 	const deployment, statefulSet, daemonSet, job = "apps/v1 Deployment", "apps/v1 StatefulSet", "apps/v1 DaemonSet", "batch/v1 Job"
 	const subscription = "operators.coreos.com/v1alpha1 Subscription"
 
+	// rolled is the status of a workload whose two Pods run its manifest, but for the changes.
+	rolled := func(changes fields) fields {
+		status := fields{}
+		for _, field := range []string{".metadata.generation", ".observedGeneration", ".spec.replicas", ".status.replicas", ".updatedReplicas", ".readyReplicas", ".availableReplicas"} {
+			status[field] = "2"
+		}
+		maps.Copy(status, changes)
+		return status
+	}
+
 	DescribeTable("judges each kind of workload",
 		func(typ string, status fields, unready string, stalled bool) {
 			entry := reporting(typ, status)
@@ -76,7 +87,16 @@ var _ = Describe("Health", func() {
 		Entry(nil, deployment, nil, "has no ready Pod", false),
 		Entry(nil, deployment, fields{".spec.replicas": "3", ".readyReplicas": "1"}, "", false),
 		Entry(nil, deployment, fields{".spec.replicas": "0"}, "", false),
-		Entry(nil, deployment, fields{".readyReplicas": "1", `"Progressing"`: "ProgressDeadlineExceeded"}, "", true),
+		Entry(nil, deployment, fields{".readyReplicas": "1", `"Progressing"`: "ProgressDeadlineExceeded"}, "has not rolled out within its progress deadline", true),
+		Entry(nil, deployment, rolled(nil), "", false),
+		Entry(nil, deployment, rolled(fields{".metadata.generation": "3"}), "has not started", false),
+		Entry(nil, deployment, rolled(fields{".status.replicas": "3", ".updatedReplicas": "1"}), "still runs old Pods, as the new ones are not ready", false),
+		Entry(nil, deployment, rolled(fields{".availableReplicas": "1"}), "has 1 of 2 Pods ready", false),
+		Entry(nil, deployment, rolled(fields{".updatedReplicas": "0", `"ReplicaFailure"`: "exceeded quota"}), "has 0 of 2 Pods updated (exceeded quota)", false),
+		Entry(nil, statefulSet, rolled(fields{".updatedReplicas": "1"}), "has 1 of 2 Pods updated", false),
+		Entry(nil, statefulSet, rolled(fields{".updatedReplicas": "1", ".partition": "1"}), "", false),
+		Entry(nil, statefulSet, rolled(fields{".updatedReplicas": "0", ".updateStrategy.type": "OnDelete"}), "", false),
+		Entry(nil, daemonSet, rolled(fields{".desiredNumberScheduled": "3"}), "has 0 of 3 Pods created; a quota or Pod security may refuse them", false),
 		Entry(nil, statefulSet, fields{".spec.replicas": "2"}, "has not started", false),
 		Entry(nil, statefulSet, fields{".spec.replicas": "2", ".readyReplicas": "1", ".observedGeneration": "1"}, "has 1 of 2 Pods ready", false),
 		Entry(nil, statefulSet, fields{".spec.replicas": "2", ".readyReplicas": "2", ".observedGeneration": "1"}, "", false),

@@ -2,6 +2,7 @@ package golden_test
 
 import (
 	"encoding/json"
+	"regexp"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -37,16 +38,27 @@ func describeRelease(release string) {
 			}
 			if stored, has := seen.Annotations["berth.dev/state"]; has {
 				agent, _ := r.Running("")
-				Expect(json.Marshal(agent)).To(MatchJSON(stored))
+				Expect(unworded(string(must(json.Marshal(agent))))).To(MatchJSON(unworded(stored)))
 			}
 		}
 		Expect(records).To(Equal(1))
 	}, each("volsync", "takeover-done", "chart", "chart-upgraded", "held-move", "claiming", "holding", "releasing", "sweeping", "cancelling"))
 
-	// With no spec written, no Pod restarts, no hook runs and no password changes.
-	DescribeTable("is left as it is", func(name string) {
+	// With no object changed, no Pod restarts, no hook runs and no password changes.
+	DescribeTable("keeps every object as it is, and starts no Job", func(name string) {
+		r := open(release, name)
+		before := r.objects()
+		r.play()
+		Expect(r.objects("Job")).To(Equal(open(release, name).objects("Job")))
+		for id := range r.objects() {
+			Expect(before).To(HaveKey(id))
+		}
+		Expect(r.work(work.Uninstall)).To(BeEmpty(), "its owner has not asked for delete hooks")
+	}, each("volsync", "takeover-done", "chart", "chart-upgraded", "held-move", "holding"))
+
+	DescribeTable("is left as it is while it waits for the cluster", func(name string) {
 		Expect(open(release, name).specWrites()).To(BeEmpty())
-	}, each("volsync", "takeover-begun", "takeover-done", "chart", "chart-upgraded", "held-move", "holding", "sweeping", "cancelling"))
+	}, each("takeover-begun", "sweeping", "cancelling"))
 
 	DescribeTable("shows as it did", func(name, namespace, chosenBy string, reason plan.Reason) {
 		r := open(release, name)
@@ -64,10 +76,13 @@ func describeRelease(release string) {
 		r.edit(func(spec *addonv1.AddOnDeploymentConfigSpec) {
 			spec.CustomizedVariables = append(spec.CustomizedVariables, addonv1.CustomizedVariable{Name: "schema", Value: "3"})
 		})
-		before, after := r.works[agentWork], r.written(agentWork)
+		before := open(release, name).works[agentWork]
+		r.play()
+		after := r.works[agentWork]
 		Expect(manifests(after, "ConfigMap")["settings"].Object).To(HaveKeyWithValue("data", HaveKeyWithValue("schema", "3")))
 		Expect(manifests(after, "Secret")).To(And(HaveLen(2), Equal(manifests(before, "Secret"))))
 		Expect(manifests(after, "Deployment")).To(And(HaveLen(1), Equal(manifests(before, "Deployment"))))
+		Expect(r.work(work.Hook)).To(HaveLen(2), "the upgrade's two hooks")
 	}, each("chart", "chart-upgraded", "held-move"))
 
 	It("still knows when its certificates expire", func() {
@@ -118,9 +133,22 @@ func describeRelease(release string) {
 	)
 }
 
+// unworded drops the reason from the notice of a held move. The state has that in a field of its own.
+func unworded(state string) string {
+	return regexp.MustCompile(`held because [^.]*`).ReplaceAllString(state, "held")
+}
+
 func each(names ...string) (entries []TableEntry) {
 	for _, name := range names {
 		entries = append(entries, Entry(name, name))
 	}
 	return entries
 }
+
+// If one of these changes, upgrading Berth runs upgrade hooks on whole fleets.
+var _ = It("hashes a release as hubs have stored it", func() {
+	r := open(releases[0], "chart")
+	r.play()
+	Expect(r.work(work.Agent)[0].Annotations["berth.dev/state"]).To(
+		ContainSubstring(`"number":1,"input":"3b137171703f1aea","source":"cc8b4a028dc04291","output":"d3dce10c71973935"`))
+})

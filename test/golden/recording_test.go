@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -25,6 +26,7 @@ import (
 	"github.com/berth-addon/berth/pkg/source"
 	"github.com/berth-addon/berth/pkg/volsync"
 	"github.com/berth-addon/berth/pkg/work"
+	"github.com/berth-addon/berth/test/answer"
 	"github.com/berth-addon/berth/test/seeded"
 )
 
@@ -88,6 +90,55 @@ func addonOf(h fleet.Hub) *addon.Addon {
 
 func (r recording) next() plan.Plan {
 	return (&plan.Planner{SweepImage: sweepImage}).Plan(r.Snapshot, r.at)
+}
+
+// play carries out the plans, with a cluster on which everything works, until there is nothing to write.
+func (r *recording) play() {
+	GinkgoHelper()
+	for range 20 {
+		steps := r.next().Steps
+		if len(steps) == 0 {
+			return
+		}
+		for _, step := range steps {
+			r.write(step.Write)
+		}
+		r.Works = nil
+		for _, w := range r.works {
+			r.Works = append(r.Works, work.Observe(w))
+		}
+	}
+	Fail("the planner does not come to rest")
+}
+
+func (r recording) write(write work.Write) {
+	w := write.Work
+	switch write.Verb {
+	case work.Delete:
+		delete(r.works, w.Name)
+	case work.Annotate:
+		r.works[w.Name].ObjectMeta = w.ObjectMeta
+	default:
+		w.Generation++
+		w.Status, r.works[w.Name] = answer.Status(w), w
+	}
+}
+
+// objects returns the manifests that the addon's works apply, but those of these kinds.
+func (r recording) objects(but ...string) map[manifest.ID]string {
+	found := map[manifest.ID]string{}
+	for _, seen := range r.Works {
+		for _, entry := range seen.Entries {
+			if (seen.Role().Payload() || seen.Role() == work.Hook) && !slices.Contains(but, entry.ID.Kind) {
+				found[entry.ID] = entry.Body()
+			}
+		}
+	}
+	return found
+}
+
+func (r recording) work(role work.Role) []*work.Seen {
+	return slices.DeleteFunc(slices.Clone(r.Works), func(seen *work.Seen) bool { return seen.Role() != role })
 }
 
 // specWrites names the writes that a managed cluster would notice.

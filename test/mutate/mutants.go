@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 // mutant is a safeguard, and the edit that takes it out.
 type mutant struct {
 	name, effect               string
@@ -10,7 +12,10 @@ type mutant struct {
 	beyondSimulation string
 }
 
-var mutants = []mutant{
+var mutants = slices.Concat(ofNamespaces, ofChanges)
+
+// ofNamespaces are the safeguards of namespaces, of what works keep, and of what is stored.
+var ofNamespaces = []mutant{
 	{
 		name: "marker", effect: "the Job ignores the marker", file: "pkg/guard/judge.go",
 		pattern: `order.Claim.Marker == "" || seen.Annotations[MarkerAnnotation] != order.Claim.Marker`, replacement: "false",
@@ -244,7 +249,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "own-secrets", effect: "clusters share generated secrets", file: "pkg/plan/cache.go",
-		pattern: "r.err == nil && r.Generated != input.Generated", replacement: "false",
+		pattern: "r.err == nil && r.known != input.Generated", replacement: "false",
 		beyondSimulation: "it has one cluster",
 	},
 	{

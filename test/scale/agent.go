@@ -2,77 +2,36 @@ package main
 
 import (
 	"context"
-	"strings"
-	"time"
+	"fmt"
+	"os"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/berth-addon/berth/pkg/work"
+	"github.com/berth-addon/berth/test/answer"
 )
 
-// answer reports, as a work agent would, that each of the cluster's works is applied and healthy at
-// its generation. Every namespace is one that existed before.
-func (f *fleet) answer(ctx context.Context, cluster string) error {
-	var list workv1.ManifestWorkList
-	if err := f.Hub.Client.List(ctx, &list, client.InNamespace(cluster)); err != nil {
+// answerAll reports, as work agents would, that each new generation of a work is applied and healthy.
+// Every namespace is one that existed before.
+func (f *fleet) answerAll(ctx context.Context) {
+	for name, done := f.unanswered.Get(); !done; name, done = f.unanswered.Get() {
+		if err := f.answer(ctx, name); client.IgnoreNotFound(err) != nil && ctx.Err() == nil {
+			fmt.Fprintf(os.Stderr, "Cannot answer ManifestWork %s: %v\n", name, err)
+		}
+		f.unanswered.Done(name)
+	}
+}
+
+func (f *fleet) answer(ctx context.Context, name cache.ObjectName) error {
+	w := &workv1.ManifestWork{}
+	if err := f.Hub.Client.Get(ctx, name.AsNamespacedName(), w); err != nil {
 		return err
 	}
-	for i := range list.Items {
-		w := &list.Items[i]
-		seen := work.Observe(w)
-		if seen.Answered {
-			continue
-		}
-		patch := client.MergeFrom(&workv1.ManifestWork{})
-		reply := &workv1.ManifestWork{Status: statusOf(w, seen)}
-		data, err := patch.Data(reply)
-		if err != nil {
-			return err
-		}
-		if err := f.Hub.Client.Status().Patch(ctx, w, client.RawPatch(patch.Type(), data)); err != nil {
-			return err
-		}
+	patch := client.MergeFrom(&workv1.ManifestWork{})
+	data, err := patch.Data(&workv1.ManifestWork{Status: answer.Status(w)})
+	if err != nil {
+		return err
 	}
-	return nil
-}
-
-func statusOf(w *workv1.ManifestWork, seen *work.Seen) workv1.ManifestWorkStatus {
-	var status workv1.ManifestWorkStatus
-	for _, kind := range []string{workv1.WorkApplied, workv1.WorkAvailable} {
-		status.Conditions = append(status.Conditions, metav1.Condition{
-			Type: kind, Status: metav1.ConditionTrue, Reason: "Bench", ObservedGeneration: w.Generation, LastTransitionTime: metav1.NewTime(time.Now()),
-		})
-	}
-	for n, entry := range seen.Entries {
-		resource := strings.ToLower(entry.ID.Kind) + "s"
-		status.ResourceStatus.Manifests = append(status.ResourceStatus.Manifests, workv1.ManifestCondition{
-			ResourceMeta: workv1.ManifestResourceMeta{
-				Ordinal: int32(n), Group: entry.ID.Group, Kind: entry.ID.Kind, Resource: resource, Namespace: entry.ID.Namespace, Name: entry.ID.Name,
-			},
-			Conditions: status.Conditions, StatusFeedbacks: feedbackFor(w, resource),
-		})
-	}
-	return status
-}
-
-func feedbackFor(w *workv1.ManifestWork, resource string) workv1.StatusFeedbackResult {
-	values := map[string]workv1.FieldValue{
-		".metadata.uid":         {Type: workv1.String, String: new("bench")},
-		".status.phase":         {Type: workv1.String, String: new("Active")},
-		".status.readyReplicas": {Type: workv1.Integer, Integer: new(int64(1))},
-	}
-	var result workv1.StatusFeedbackResult
-	for _, config := range w.Spec.ManifestConfigs {
-		if config.ResourceIdentifier.Resource != resource || len(config.FeedbackRules) == 0 {
-			continue
-		}
-		for _, query := range config.FeedbackRules[0].JsonPaths {
-			if value, known := values[query.Path]; known {
-				result.Values = append(result.Values, workv1.FeedbackValue{Name: query.Name, Value: value})
-			}
-		}
-	}
-	return result
+	return f.Hub.Client.Status().Patch(ctx, w, client.RawPatch(patch.Type(), data))
 }

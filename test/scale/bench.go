@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -45,7 +44,6 @@ func (b *bench) phases() []*phase {
 	return []*phase{
 		{name: "install", act: b.install, bare: (*bare).install},
 		{name: "edit a shared config", act: b.edit, bare: (*bare).edit},
-		{name: "agents report", act: b.report},
 		{name: "idle", act: func(ctx context.Context) error {
 			return until(ctx, func() bool { return b.quietFor() > 10*time.Second })
 		}},
@@ -132,7 +130,7 @@ func (b *bench) install(ctx context.Context) error {
 	if err := b.manager.start(); err != nil {
 		return err
 	}
-	return b.await(ctx, b.clusters, b.has(1))
+	return b.await(ctx, b.clusters, b.runs(1))
 }
 
 func (b *bench) edit(ctx context.Context) error {
@@ -140,21 +138,14 @@ func (b *bench) edit(ctx context.Context) error {
 	if err := b.Hub.Client.Patch(ctx, sharedConfig(""), patch); err != nil {
 		return err
 	}
-	return b.await(ctx, b.clusters, b.has(2))
-}
-
-func (b *bench) report(ctx context.Context) error {
-	if err := b.each(ctx, b.answer); err != nil {
-		return err
-	}
-	return b.await(ctx, b.clusters, b.is(addonv1.ManagedClusterAddOnConditionAvailable))
+	return b.await(ctx, b.clusters, b.runs(2))
 }
 
 func (b *bench) addCluster(ctx context.Context) error {
 	if err := b.join(ctx, "newcomer"); err != nil {
 		return err
 	}
-	return b.await(ctx, []string{"newcomer"}, b.has(1))
+	return b.await(ctx, []string{"newcomer"}, b.runs(1))
 }
 
 func (b *bench) print(phases []*phase, stored int) error {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned"
@@ -22,13 +23,13 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/pkg/plan"
+	"github.com/berth-addon/berth/pkg/work"
 	"github.com/berth-addon/berth/test/lab"
 )
 
 const (
 	addonName = "volsync"
 	agentWork = "berth.volsync.agent.0"
-	crdWork   = "berth.volsync.crds.0"
 	// workers is the manager's default, and what the bare client uses too.
 	workers      = 8
 	phaseTimeout = 30 * time.Minute
@@ -37,12 +38,13 @@ const (
 // fleet is the clusters, and what two watches have shown of them.
 type fleet struct {
 	*lab.Lab
-	clusters []string
+	clusters   []string
+	unanswered workqueue.TypedInterface[cache.ObjectName]
 
-	mu          sync.Mutex
-	generations map[cache.ObjectName]int64
-	conditions  map[string][]metav1.Condition
-	lastEvent   time.Time
+	mu         sync.Mutex
+	works      map[cache.ObjectName]metav1.ObjectMeta
+	conditions map[string][]metav1.Condition
+	lastEvent  time.Time
 }
 
 func sharedConfig(selector string) *addonv1.AddOnDeploymentConfig {
@@ -54,7 +56,11 @@ func sharedConfig(selector string) *addonv1.AddOnDeploymentConfig {
 
 // newFleet gives every cluster the addon and one shared config, and waits for OCM's addon manager.
 func newFleet(ctx context.Context, l *lab.Lab, size int) (*fleet, error) {
-	f := &fleet{Lab: l, generations: map[cache.ObjectName]int64{}, conditions: map[string][]metav1.Condition{}}
+	f := &fleet{Lab: l, unanswered: workqueue.NewTyped[cache.ObjectName](), works: map[cache.ObjectName]metav1.ObjectMeta{}, conditions: map[string][]metav1.Condition{}}
+	context.AfterFunc(ctx, f.unanswered.ShutDown)
+	for range workers {
+		go f.answerAll(ctx)
+	}
 	for n := range size {
 		f.clusters = append(f.clusters, fmt.Sprintf("c%05d", n))
 	}
@@ -116,7 +122,11 @@ func (f *fleet) saw(obj any) {
 	f.lastEvent = time.Now()
 	switch obj := obj.(type) {
 	case *metav1.PartialObjectMetadata:
-		f.generations[cache.MetaObjectToName(obj)] = obj.Generation
+		name := cache.MetaObjectToName(obj)
+		if f.works[name].Generation != obj.Generation && obj.Labels[work.AddonLabel] != "" {
+			f.unanswered.Add(name)
+		}
+		f.works[name] = obj.ObjectMeta
 	case *addonv1alpha1.ManagedClusterAddOn:
 		f.conditions[obj.Namespace] = obj.Status.Conditions
 	}
@@ -135,10 +145,12 @@ func (f *fleet) is(condition string) goal {
 	return func(cluster string) bool { return meta.IsStatusConditionTrue(f.conditions[cluster], condition) }
 }
 
-// has is the goal of an agent work at this generation, beside CRDs that were written once.
-func (f *fleet) has(generation int64) goal {
+// runs is the goal of an Available addon whose agent work, at this generation, lets OCM's rollout go on.
+func (f *fleet) runs(generation int64) goal {
+	available := f.is(addonv1.ManagedClusterAddOnConditionAvailable)
 	return func(cluster string) bool {
-		return f.generations[cache.NewObjectName(cluster, agentWork)] == generation && f.generations[cache.NewObjectName(cluster, crdWork)] == 1
+		agent := f.works[cache.NewObjectName(cluster, agentWork)]
+		return agent.Generation == generation && agent.Annotations[workv1.ManifestConfigSpecHashAnnotationKey] != "" && available(cluster)
 	}
 }
 

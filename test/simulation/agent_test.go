@@ -10,6 +10,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/pkg/guard"
+	"github.com/berth-addon/berth/pkg/manifest"
 )
 
 const (
@@ -39,6 +40,8 @@ type appliedWork struct {
 	deleting bool
 	// forfeit and collected are for the promises: see noteCollected.
 	forfeit, collected bool
+	// uninstalled is true when Berth deleted its work for an uninstall, and abandoned when that went with the CMA or the cluster.
+	uninstalled, abandoned bool
 
 	// sync is an apply that has yet to be pruned and reported.
 	sync *workSync
@@ -177,21 +180,29 @@ func (w *world) applyManifest(applied *appliedWork, s *stored, b *body) string {
 	_, strategy := configOf(s, identify(b))
 	obj := w.cluster.get(b.id)
 	switch {
-	case !w.cluster.serves(b.Kind):
+	case !w.cluster.serves(b.Kind) || b.Kind == "Thing" && w.cluster.get(manifest.ID{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: "things." + b.id.Group}) == nil:
 		return unknownKind
 	case strategy == workv1.UpdateStrategyTypeReadOnly:
 		return "" // It leaves an owner reference where it is, whatever the rules say.
+	case s.complete():
+		return ""
 	case obj == nil && b.id.Namespace != "" && !w.cluster.active(b.id.Namespace):
 		return "the namespace is missing or being deleted"
 	case obj == nil:
-		obj = w.create(&object{id: b.id, body: b, marker: b.Metadata.Annotations[guard.MarkerAnnotation]})
+		obj = w.create(&object{id: b.id, body: b, finalizer: b.Kind == "Thing", marker: b.Metadata.Annotations[guard.MarkerAnnotation]})
 		w.noteCreated(obj, s)
 		w.passCreation(obj, s)
+	case strategy != workv1.UpdateStrategyTypeCreateOnly && immutable(obj, b):
+		obj.refused = true
+		return "field is immutable"
 	case strategy != workv1.UpdateStrategyTypeCreateOnly:
+		if obj.body != nil && obj.body.template != b.template {
+			obj.generation++
+		}
 		if marker := b.Metadata.Annotations[guard.MarkerAnnotation]; marker != "" {
 			obj.marker = marker
 		}
-		if len(b.Rules)+len(obj.rules()) > 0 && obj.body != b {
+		if len(b.Rules)+len(obj.rules())+len(b.image()) > 0 && obj.body != b {
 			w.cluster.version++
 		}
 		obj.body = b
@@ -250,6 +261,8 @@ func (w *world) release(applied *appliedWork, objects []*object) bool {
 			w.checkAgentDeletes(applied, obj)
 			w.delete(obj)
 		}
+		// The work waits for a finalizer.
+		allowed = allowed && (obj.gone || !obj.terminating || obj.id.Kind != "Thing")
 	}
 	return allowed
 }

@@ -22,6 +22,8 @@ type client struct {
 	turn func() bool
 	// overlooked is an MCA that the hub had when the pass began, and the caches did not.
 	overlooked types.UID
+	// installed and allowed are what the caches said of the addon and its moves, and abandoned what the hub said when it was last read.
+	installed, allowed, abandoned bool
 }
 
 func (c *client) FindWorks(_ context.Context, _ string, names []string) (found []*work.Seen, absent []string, _ error) {
@@ -43,7 +45,8 @@ func (c *client) Live(_ context.Context, s plan.Snapshot) (execute.Live, error) 
 	if !c.turn() {
 		return execute.Live{}, context.Canceled
 	}
-	var live execute.Live
+	c.abandoned = c.hub.abandoned(c.addon)
+	live := execute.Live{Abandoned: c.abandoned}
 	if mca := c.hub.mcas[c.addon]; mca != nil {
 		live.MCA = &mca.ObjectMeta
 	}
@@ -74,6 +77,9 @@ func (c *client) Apply(_ context.Context, write work.Write) error {
 	c.total["write: "+string(write.Verb)]++
 	c.log("berth: %s %s %s%s", write.Verb, write.Work.Name, write.Work.Annotations["berth.dev/guard"], write.Work.Annotations["berth.dev/state"])
 	if write.Verb == work.Delete {
+		if applied := c.agent.appliedWork(write.Work.Name); applied != nil {
+			applied.uninstalled, applied.abandoned = !c.installed, !c.installed && (c.manager.cmas[c.addon] == nil || !c.hub.attached())
+		}
 		// The controller waits for its caches to show every write but a delete.
 		return nil
 	}
@@ -85,6 +91,7 @@ func (c *client) Apply(_ context.Context, write work.Write) error {
 	}
 	m.wakeAll()
 	c.checkWrite(before, after)
+	c.checkChange(c, before, after)
 	c.passWrite(write.Verb, before, after)
 	return nil
 }

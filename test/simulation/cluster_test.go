@@ -19,6 +19,8 @@ type cluster struct {
 	objects []*object
 	// apiDown is an aggregated API that does not answer; noImage keeps Jobs from starting.
 	apiDown, noImage bool
+	// hooksFail makes every hook fail.
+	hooksFail bool
 	// scrapers is true once somebody has installed the CRD of that kind, which a release needs.
 	scrapers bool
 	// lastActive holds the world's serial when each namespace was last deleted.
@@ -40,6 +42,9 @@ type object struct {
 	owners      []types.UID
 	parent, pod *object
 	job         job
+	rollout
+	// filled is true for a Secret into which the agent has written its key.
+	filled bool
 
 	finalizer, terminating, gone bool
 	deleted                      time.Time
@@ -98,7 +103,7 @@ func (o *object) allows(verb, resource, name string) bool {
 }
 
 func (w *world) create(obj *object) *object {
-	obj.uid, obj.created, obj.born = w.uid(), w.now, w.next()
+	obj.uid, obj.created, obj.born, obj.generation = w.uid(), w.now, w.next(), 1
 	w.log("  created %s (%s) %s", obj.id, obj.uid, obj.marker)
 	w.cluster.objects = append(w.cluster.objects, obj)
 	w.cluster.version++
@@ -125,8 +130,8 @@ func (w *world) offerCluster() {
 			w.offerEmptying(obj)
 		case obj.parent != nil && obj.parent.gone:
 			w.offer(collectingOnCluster, func() { w.delete(obj) })
-		case obj.id.Kind == "Deployment" && obj.pod == nil && w.cluster.active(obj.id.Namespace):
-			w.offer(collectingOnCluster, func() { w.start(obj) })
+		default:
+			w.offerWorkload(obj)
 		}
 	}
 }
@@ -150,14 +155,5 @@ func (w *world) empty(namespace *object) {
 	}
 	if len(w.cluster.in(namespace.id.Name)) == 0 {
 		w.delete(namespace)
-	}
-}
-
-// start runs an agent, which takes a Lease that nothing will collect.
-func (w *world) start(agent *object) {
-	namespace := agent.id.Namespace
-	agent.pod = w.create(&object{id: manifest.ID{Kind: "Pod", Namespace: namespace, Name: string(agent.uid)}, parent: agent})
-	if lease := (manifest.ID{Group: "coordination.k8s.io", Kind: "Lease", Namespace: namespace, Name: agent.id.Name + "-leader"}); w.cluster.get(lease) == nil {
-		w.create(&object{id: lease})
 	}
 }

@@ -78,18 +78,37 @@ func (w *world) awaitEviction() {
 	w.now = w.now.Add(evictAfter)
 }
 
-// checkWarning wants the status to name all that the addon keeps and an eviction will delete, and to be quiet if no such owner is left.
-func (w *world) checkWarning(a int) (doomed []*object) {
-	var command string
+// command returns the one that the addon's status gives against an eviction, or "".
+func (w *world) command(a int) (command string) {
 	if degraded := meta.FindStatusCondition(w.hub.mcas[a].Status.Conditions, addonv1.ManagedClusterAddOnConditionDegraded); degraded != nil {
 		_, command, _ = strings.Cut(degraded.Message, "On the managed cluster, run: ")
 	}
+	return command
+}
+
+func names(command string, obj *object) bool {
+	return strings.Contains(command, strings.ToLower(obj.id.GroupKind().String())+" "+obj.id.Name+" ")
+}
+
+// heed runs that command. An owner from an earlier URL is never evicted once the hub has that URL again.
+func (w *world) heed(a int) {
+	for _, obj := range w.cluster.objects {
+		if w.hub.installed(a) && names(w.command(a), obj) {
+			obj.owners = nil
+			w.cluster.version++
+		}
+	}
+}
+
+// checkWarning wants the status to name all that the addon keeps and an eviction will delete, and to be quiet if no such owner is left.
+func (w *world) checkWarning(a int) (doomed []*object) {
+	command := w.command(a)
 	outdated := func(uid types.UID) bool { return w.outdated(w.agent.owner(uid)) }
 	for _, obj := range w.cluster.objects {
 		if len(obj.owners) == 0 || obj.terminating || !w.keeps(a, obj) || slices.ContainsFunc(obj.owners, func(uid types.UID) bool { return !outdated(uid) }) {
 			continue
 		}
-		if !strings.Contains(command, strings.ToLower(obj.id.GroupKind().String())+" "+obj.id.Name+" ") {
+		if !names(command, obj) {
 			w.fail("an eviction will delete %s, and the status of %s does not say so", obj.id, addonNames[a])
 		}
 		w.total["warned of an eviction: "+obj.id.Kind]++

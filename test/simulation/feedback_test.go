@@ -2,6 +2,7 @@ package simulation_test
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -60,6 +61,7 @@ func (w *world) poll(s *stored) {
 	w.log("agent polls %s", s.Name)
 	entries, _ := w.read(s)
 	w.hub.edit(s, func(s *stored) { s.Status.ResourceStatus.Manifests = entries })
+	w.notePolled(w.hub.work(s.Name))
 }
 
 // read looks at the objects in the work's status by the rules in its spec, which may be newer.
@@ -81,6 +83,13 @@ func (w *world) read(s *stored) (entries []workv1.ManifestCondition, changed boo
 			continue
 		}
 		config, _ := configOf(s, workv1.ResourceIdentifier{Group: m.Group, Resource: m.Resource, Namespace: m.Namespace, Name: m.Name})
+		for _, rule := range config.ConditionRules {
+			holds := conditionStatus(obj.filled || obj.job.done || obj.job.failure != "")
+			if !meta.IsStatusConditionPresentAndEqual(entry.Conditions, rule.Condition, holds) {
+				entry.Conditions, changed = slices.Clone(entry.Conditions), true
+				meta.SetStatusCondition(&entry.Conditions, metav1.Condition{Type: rule.Condition, Status: holds, Reason: workv1.ConditionRuleEvaluated, LastTransitionTime: metav1.NewTime(w.now)})
+			}
+		}
 		values := w.values(obj, config.FeedbackRules)
 		changed = changed || !slices.EqualFunc(values, entry.StatusFeedbacks.Values, func(a, b workv1.FeedbackValue) bool {
 			return a.Name == b.Name && *a.Value.String == *b.Value.String
@@ -88,6 +97,12 @@ func (w *world) read(s *stored) (entries []workv1.ManifestCondition, changed boo
 		entry.StatusFeedbacks.Values = values
 	}
 	return entries, changed
+}
+
+// complete reports whether a rule has found the work's one object finished. It is then no longer applied.
+func (s *stored) complete() bool {
+	manifests := s.Status.ResourceStatus.Manifests
+	return len(manifests) == 1 && meta.IsStatusConditionTrue(manifests[0].Conditions, workv1.ManifestComplete)
 }
 
 func (w *world) values(obj *object, rules []workv1.FeedbackRule) (values []workv1.FeedbackValue) {
@@ -128,12 +143,29 @@ func (w *world) field(obj *object, path string) string {
 		return when(obj.terminating, "Terminating") + when(!obj.terminating, "Active")
 	case ".spec.replicas":
 		return "1"
-	case ".status.readyReplicas":
-		return when(obj.pod != nil && !obj.pod.gone, "1")
-	case `.status.conditions[?(@.type=="Progressing")].reason`:
+	case ".metadata.name":
+		return obj.id.Name
+	case ".metadata.deletionTimestamp":
+		return when(obj.terminating, obj.deleted.Format(time.RFC3339))
+	case `.metadata.annotations.berth\.dev/stamp`:
+		return obj.body.Metadata.Annotations["berth.dev/stamp"]
+	case ".metadata.generation":
+		return strconv.Itoa(obj.generation)
+	case ".status.observedGeneration":
+		return when(obj.observed > 0, strconv.Itoa(obj.observed))
+	case ".status.replicas":
+		return when(obj.observed > 0, when(obj.stuck && obj.ready(), "2")+when(!obj.stuck || !obj.ready(), "1"))
+	case ".status.updatedReplicas":
+		return when(obj.observed > 0, "1")
+	case ".status.readyReplicas", ".status.availableReplicas":
+		return when(obj.ready() || obj.id.Kind == "StatefulSet" && obj.observed > 0, "1")
+	case `.status.conditions[?(@.type=="Progressing")].reason`, `.status.conditions[?(@.type=="ReplicaFailure")].message`,
+		".spec.updateStrategy.type", ".spec.updateStrategy.rollingUpdate.partition":
 		return ""
+	case ".status.ready":
+		return when(!obj.job.done && obj.job.failure == "" && !w.cluster.noImage, "1")
 	case `.status.conditions[?(@.type=="Complete")].status`:
-		return when(obj.job.verdict != "", "True")
+		return when(obj.job.verdict != "" || obj.job.done, "True")
 	case `.status.conditions[?(@.type=="Failed")].reason`:
 		return obj.job.failure
 	}

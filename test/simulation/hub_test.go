@@ -176,6 +176,10 @@ func (h *hub) attached() bool {
 	return h.cluster != nil && h.cluster.DeletionTimestamp == nil
 }
 
+func (h *hub) abandoned(a int) bool {
+	return h.cmas[a] == nil || !h.attached()
+}
+
 func (w *world) offerHub() {
 	h := &w.hub
 	for a, mca := range h.mcas {

@@ -27,6 +27,8 @@ type job struct {
 	permit *permit
 
 	verdict, failure string
+	// done is true for a hook that has succeeded.
+	done bool
 }
 
 type permit struct {
@@ -60,7 +62,7 @@ func (w *world) offerJobs() {
 	for _, obj := range w.cluster.objects {
 		j := &obj.job
 		switch {
-		case obj.id.Kind != "Job" || j.verdict != "" || j.failure != "":
+		case obj.id.Kind != "Job" || obj.isHook() || j.verdict != "" || j.failure != "":
 		case w.now.Sub(obj.created) > time.Duration(obj.body.Spec.ActiveDeadlineSeconds)*time.Second:
 			w.offer(sweeping, func() { w.failJob(obj, "DeadlineExceeded") })
 		case j.permit != nil:

@@ -148,7 +148,9 @@ func (w *world) reconcile(a int) {
 	w.total["plans"]++
 	w.notePlan(a, s)
 	m.resume, m.stop = iter.Pull(func(yield func(struct{}) bool) {
-		c := &client{world: w, addon: a, turn: func() bool { return yield(struct{}{}) }}
+		c := &client{world: w, addon: a, installed: s.Installed(), turn: func() bool { return yield(struct{}{}) }}
+		c.abandoned = w.hub.abandoned(a)
+		c.allowed = s.Installed() && s.MCA.Annotations[plan.AllowMoveAnnotation] != ""
 		if w.hub.installed(a) && !s.Installed() {
 			c.overlooked = w.hub.mcas[a].UID
 		}

@@ -1,11 +1,13 @@
 package simulation_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
+	record "github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -27,7 +29,7 @@ import (
 //     because the hub took away the works that grant it.
 //   - After a restore nothing says which of several agent works held an object. One that lands in
 //     another may be deleted and created again.
-//   - A move may be held after a takeover or a restore, or for a volume claim.
+//   - A move may be held after a takeover or a restore, for data, or for a config that names no namespace.
 //   - The work agent adopts a user's object with the same kind and name as one of the addon's.
 //   - A Secret that the agent replaced just before it left stays, in a namespace that is kept.
 
@@ -48,6 +50,10 @@ type provenance struct {
 	replaced, meshed bool
 	// inheritedBy is the MCA that another manager installed into this namespace.
 	inheritedBy types.UID
+	// refused is true once the cluster has refused to change it, and told once the hub knows that it is filled or done.
+	refused, told bool
+	// run is that of a hook.
+	run record.Run
 }
 
 // ghost is what the promises know of an addon.
@@ -58,6 +64,8 @@ type ghost struct {
 	keeps bool
 	// stranded is true once the hub has taken the addon's rights work away.
 	stranded bool
+
+	course
 }
 
 func (g ghost) wants(id manifest.ID) bool {
@@ -70,18 +78,37 @@ func namespaceWork(a int, namespace string) string {
 
 func (w *world) noteCreated(obj *object, by *stored) {
 	obj.addon, obj.foreign, obj.steady = by.addon, by.inherited() && obj.id.Kind == "Namespace", w.ghosts[by.addon].wants(obj.id)
+	if obj.isHook() {
+		w.noteHookStarted(obj, by)
+	}
 }
 
 func (w *world) notePlan(a int, s plan.Snapshot) {
+	g := &w.ghosts[a]
+	if _, running := s.Running(""); !running || !s.Installed() {
+		g.home, g.serial, g.number = "", 0, 0
+	}
 	if !s.Installed() {
-		w.ghosts[a].wanted = nil
+		g.wanted = nil
+		g.noteInput("an uninstall")
 	} else if s.ManagedCluster != nil && s.ManagedCluster.DeletionTimestamp == nil {
 		if intent, trouble := planner.Intend(s); trouble == nil {
-			w.ghosts[a].wanted = intent.Items
+			g.noteInput(fmt.Sprint(s.MCA.UID, s.MCA.Annotations[plan.RetryAnnotation], intent.To.Namespace, s.Addon.Content.Digest, intent.Config))
+			if g.wanted = nil; !intent.GivenUp() {
+				g.wanted = slices.DeleteFunc(intent.Items, func(item work.Item) bool { return item.Role == work.Hook })
+			}
 		}
 	}
 	for _, obj := range w.cluster.objects {
-		obj.steady = obj.steady && (obj.addon != a || w.ghosts[a].wants(obj.id))
+		obj.steady = obj.steady && (obj.addon != a || g.wants(obj.id))
+	}
+}
+
+// unwant records that Berth has given up what the addon's owner asked for.
+func (w *world) unwant(a int) {
+	w.ghosts[a].wanted = nil
+	for _, obj := range w.cluster.objects {
+		obj.steady = obj.steady && obj.addon != a
 	}
 }
 
@@ -90,12 +117,13 @@ func (w *world) noteCollected(s *stored, detached bool) {
 	w.ghosts[s.addon].stranded = w.ghosts[s.addon].stranded || s.seen().Role() == work.Rights
 	if applied := w.agent.appliedWork(s.Name); applied != nil {
 		applied.collected, applied.forfeit = true, applied.forfeit || s.inherited() && (!s.shielded || detached)
+		applied.abandoned = detached || s.OwnerReferences[0].Kind == "ClusterManagementAddOn"
 	}
 }
 
 func (w *world) noteRestore() {
 	for a := range w.ghosts {
-		w.ghosts[a].mayHold, w.ghosts[a].stranded, w.ghosts[a].wanted = true, true, nil
+		w.ghosts[a].mayHold, w.ghosts[a].stranded, w.ghosts[a].wanted, w.ghosts[a].home = true, true, nil, ""
 	}
 	for _, obj := range w.cluster.objects {
 		obj.steady, obj.restored = false, true
@@ -119,7 +147,10 @@ func (o *object) precious() bool {
 }
 
 func (w *world) checkAgentDeletes(by *appliedWork, obj *object) {
+	w.checkDataDeleted(by, obj)
 	switch {
+	case obj.refused:
+		w.total["replaced an object that could not be changed"]++
 	case by.forfeit && obj.precious():
 		w.total["excused: deleted with a work that was not protected in time"]++
 	case obj.precious():

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	record "github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
@@ -13,7 +16,14 @@ import (
 // finish ends the faults and checks the state of rest; then again after a restart, a restore and the uninstalls.
 func (w *world) finish() {
 	w.settle()
+	for a := range addonNames {
+		w.checkWorking(a)
+	}
+	w.mend()
 	w.checkRest()
+	if w.chance(40) {
+		w.checkOutage(0)
+	}
 
 	w.log("== restart at rest")
 	w.restart()
@@ -31,13 +41,63 @@ func (w *world) finish() {
 		if w.chance(50) {
 			w.replaceCerts(a, "")
 		}
+		drains := w.hub.work(work.Name(addonNames[a], work.Uninstall, "0")) != nil && w.hub.installed(a) && !w.stuckOnRights(a)
+		w.ghosts[a].drained = false
 		w.uninstall(a, "")
 		w.settle()
 		w.checkRest()
+		if drains && !w.ghosts[a].drained {
+			w.fail("%s was removed before its pre-delete hook had succeeded", addonNames[a])
+		}
 		if due != nil && !due.gone {
 			w.fail("%s was kept although Berth created it and only the agent used it", due.id)
 		}
 	}
+}
+
+// mend is an owner who corrects what is wrong, and asks for what has failed to be tried again.
+func (w *world) mend() {
+	w.log("== the owner mends")
+	for a := range addonNames {
+		if releases()[a][w.manager.releases[a]].faulty {
+			w.switchTo(a, []int{0, 9}[w.dice.IntN(2)])
+		}
+		for which, config := range w.hub.configs[a] {
+			if len(config.Spec.Registries) > 0 {
+				w.configure(a, which, config.Spec.AgentInstallNamespace)
+			}
+		}
+	}
+	w.settle()
+	for a := range addonNames {
+		if mca := w.hub.mcas[a]; mca == nil || meta.IsStatusConditionTrue(mca.Status.Conditions, "Degraded") {
+			w.retry(a, "")
+			w.heed(a)
+		}
+	}
+	w.settle()
+}
+
+// checkOutage takes the cluster away, unknown to the hub, in the middle of a sound change. Nothing may be given up for that.
+func (w *world) checkOutage(a int) {
+	if !w.hub.installed(a) || w.stuckOnRights(a) {
+		return
+	}
+	w.log("== an outage in the middle of a change")
+	which := w.hub.effective(a)
+	w.configure(a, which, w.hub.configured(a, which))
+	for range w.dice.IntN(25) {
+		w.step([actorCount]bool{})
+	}
+	w.agent.offline = true
+	for range 4 {
+		w.drain()
+		w.now = w.now.Add(resync)
+	}
+	w.agent.offline = false
+	w.total["an outage in the middle of a change"]++
+	w.settle()
+	w.checkRest()
 }
 
 func (w *world) checkRestore() {
@@ -49,12 +109,16 @@ func (w *world) checkRestore() {
 			spread[s.addon]++
 		}
 	}
+	started := w.ghosts[0].started + w.ghosts[1].started
 	w.restore(0, "")
 	w.settle()
 	w.checkRest()
+	if w.ghosts[0].started+w.ghosts[1].started > started {
+		w.fail("a hook ran again after a restore")
+	}
 	for _, obj := range before {
 		switch {
-		case !obj.gone || obj.slipped || obj.parent != nil:
+		case !obj.gone || obj.slipped || obj.parent != nil || obj.isHook():
 		case spread[obj.addon] > 1 && !obj.precious() && w.cluster.get(obj.id) != nil:
 			w.total["excused: recreated in another work after a restore"]++
 		default:
@@ -125,7 +189,7 @@ func (w *world) checkInstalled(a int) {
 	case mca.Status.Namespace != at:
 		w.fail("%s runs in %s, and its status says %s", addonNames[a], at, mca.Status.Namespace)
 	case at == want:
-	case w.ghosts[a].mayHold && mca.Annotations[plan.AllowMoveAnnotation] == "" && shown.Reason == string(plan.MoveHeld):
+	case (w.ghosts[a].mayHold || strings.Contains(shown.Message, record.HoldConfig.Explain())) && mca.Annotations[plan.AllowMoveAnnotation] == "" && shown.Reason == string(plan.MoveHeld):
 		w.total["excused: a held move"]++
 	default:
 		w.fail("%s runs in %s, and its config says %s", addonNames[a], at, want)
@@ -152,6 +216,7 @@ func (w *world) checkLeftovers(a int) {
 		case obj.addon != a || obj.body == nil || obj.precious() || w.ghosts[a].wants(obj.id):
 		case strings.HasPrefix(obj.id.Name, "open-cluster-management:berth:") && (w.hub.installed(a) || w.ghosts[a].stranded):
 		case (strings.HasSuffix(obj.id.Name, "-settings") || obj.id.Kind == "Secret") && w.ghosts[a].keeps && len(obj.owners) == 0:
+		case obj.holdsData() && len(obj.owners) == 0, obj.isHook() && len(obj.owners) > 0 && w.hub.installed(a):
 		case obj.replaced:
 			w.total["excused: a Secret that was replaced just before its agent left"]++
 		case obj.slipped:

@@ -1,7 +1,7 @@
 // Package simulation_test drives the real executor and planner, and the real sweep decision against a model of the
 // hub, the work agent and one managed cluster, in orders of events that no lab would reach.
 //
-// promises_test.go says what must hold, and names each case that is excused.
+// promises_test.go and changes_test.go say what must hold, and name each case that is excused.
 package simulation_test
 
 import (
@@ -39,6 +39,9 @@ var mustReach = []string{
 	"write: protect", "write: conflict", "write: not confirmed", "write: postponed", "crash between two writes",
 	"agent: handed an object over", "agent: lost a report", "agent: evicted", "namespace restored from a copy", "shared a namespace",
 	"warned of an eviction: Namespace", "warned of an eviction: CustomResourceDefinition", "a warning of an eviction was heeded",
+	"hook: first", "hook: second", "hook: last", "hook: drain", "hook: farewell", "hook: failed", "event: HookFailed", "event: RolledBack",
+	"went back: Upgrade", "went back: Move", "went back on request", "stayed, since data may have been migrated",
+	"replaced an object that could not be changed", "an outage in the middle of a change",
 }
 
 func TestSimulation(t *testing.T) {

@@ -33,6 +33,14 @@ var turns = []turn{
 	{"reconfigure", 2, func(w *world, a int, _ string) { w.configure(a, ownConfig, w.hub.configured(a, ownConfig)) }},
 	{"delete the config", 1, func(w *world, a int, _ string) { w.hub.configs[a][w.dice.IntN(2)] = plan.Config{} }},
 	{"upgrade", 9, (*world).upgrade},
+	{"upgrade in stages", 9, func(w *world, a int, _ string) {
+		w.switchTo(a, []int{8, 8, 9, 9, 9, 10, 11, 12, 13, 13, 14, 15}[w.dice.IntN(12)])
+	}},
+	{"choose a broken mirror", 3, (*world).misconfigure},
+	{"retry", 2, (*world).retry},
+	{"ask to go back", 1, func(w *world, a int, _ string) { w.annotate(a, plan.RollbackAnnotation, strconv.Itoa(w.next())) }},
+	{"break the hooks", 1, func(w *world, _ int, _ string) { w.cluster.hooksFail = true }},
+	{"delete finished hooks", 2, (*world).deleteFinishedHooks},
 	{"take over", 6, (*world).takeOver},
 	{"allow moves", 1, func(w *world, a int, _ string) { w.annotate(a, plan.AllowMoveAnnotation, "true") }},
 	{"forbid cleanup", 1, func(w *world, a int, _ string) { w.annotate(a, plan.CleanupAnnotation, string(addon.Never)) }},
@@ -50,6 +58,7 @@ var turns = []turn{
 	{"recover", 14, func(w *world, _ int, _ string) { w.heal() }},
 	{"wait", 12, (*world).wait},
 	{"wait out the sweep", 1, func(w *world, _ int, _ string) { w.now = w.now.Add(plan.DefaultSweepTimeout + 30*time.Second) }},
+	{"wait out the deadline", 2, (*world).waitOutDeadline},
 	{"create the namespace", 2, (*world).createNamespace},
 	{"fill the namespace", 5, (*world).fill},
 	{"clear the namespace", 3, (*world).clear},
@@ -67,7 +76,8 @@ func (w *world) heal() {
 		w.restart()
 	}
 	w.setOffline(false)
-	w.cluster.apiDown, w.cluster.noImage = false, false
+	w.cluster.apiDown, w.cluster.noImage, w.cluster.hooksFail = false, false, false
+	w.cluster.version++
 	// Also of objects that are not terminating yet: an eviction may delete their namespace an hour later.
 	for _, obj := range w.cluster.objects {
 		obj.finalizer = false
@@ -90,6 +100,14 @@ func (w *world) installScrapers(int, string) {
 
 func (w *world) wait(int, string) {
 	w.now = w.now.Add([]time.Duration{20 * time.Second, 90 * time.Second, 90 * time.Second, 6 * time.Minute, 11 * time.Minute, 13 * time.Minute}[w.dice.IntN(6)])
+}
+
+func (w *world) waitOutDeadline(int, string) {
+	w.slowWork = ""
+	for _, pause := range []time.Duration{plan.DefaultPatience, 20 * time.Second} {
+		w.drain()
+		w.now = w.now.Add(pause)
+	}
 }
 
 func (w *world) setOffline(offline bool) {
@@ -118,6 +136,28 @@ func (w *world) configure(a, which int, namespace string) {
 		ObjectMeta: metav1.ObjectMeta{Namespace: ref.Namespace, Name: ref.Name, UID: "stored", Generation: int64(w.next())},
 		Spec:       addonv1.AddOnDeploymentConfigSpec{AgentInstallNamespace: namespace, ProxyConfig: addonv1.ProxyConfig{HTTPProxy: proxy}},
 	}}
+}
+
+// misconfigure moves or edits the addon, with a mirror that lacks its image.
+func (w *world) misconfigure(a int, namespace string) {
+	if w.move(a, namespace); w.hub.installed(a) {
+		config := &w.hub.configs[a][w.hub.effective(a)]
+		config.Spec.Registries, config.Hash = []addonv1.ImageMirror{{Source: "example.test", Mirror: "broken.test"}}, config.Hash+" broken"
+	}
+}
+
+// retry does what berth retry does.
+func (w *world) retry(a int, _ string) {
+	w.annotate(a, plan.RetryAnnotation, strconv.Itoa(w.next()))
+	if !w.hub.installed(a) {
+		s := plan.Snapshot{Addon: releases()[a][0].addon}
+		for _, stored := range w.hub.works {
+			s.Works = append(s.Works, stored.seen())
+		}
+		for _, seen := range s.FailedDeleteHooks() {
+			w.deleteWork(w.hub.work(seen.Name))
+		}
+	}
 }
 
 func (w *world) annotate(a int, key, value string) {
@@ -172,9 +212,13 @@ func (w *world) upgrade(a int, _ string) {
 	if releases()[a][w.manager.releases[a]].name == "large" && w.chance(70) {
 		next = 5
 	}
+	w.switchTo(a, next)
+}
+
+func (w *world) switchTo(a, next int) {
 	w.log("to the release %q", releases()[a][next].name)
 	w.manager.releases[a] = next
-	w.ghosts[a].mayHold = w.ghosts[a].mayHold || releases()[a][next].claims
+	w.ghosts[a].mayHold = w.ghosts[a].mayHold || releases()[a][next].data
 	w.ghosts[a].keeps = w.ghosts[a].keeps || strings.Contains(releases()[a][next].name, "keep")
 	w.restart()
 }
@@ -245,7 +289,7 @@ func (w *world) restore(int, string) {
 
 func (w *world) evictJobs(int, string) {
 	for _, obj := range w.cluster.objects {
-		if obj.id.Kind == "Job" && obj.job.verdict == "" {
+		if obj.id.Kind == "Job" && obj.job.verdict == "" && !obj.job.done {
 			w.failJob(obj, "BackoffLimitExceeded")
 		}
 	}

@@ -53,6 +53,7 @@ const (
 	pruning
 	polling
 	collectingOnCluster
+	operating
 	sweeping
 	deleting
 	actorCount

@@ -41,6 +41,8 @@ objects:
   - kind: Secret
     name: yurt-manager-webhook-certs
     agentWrites: [.data]
+    # It makes a new certificate in a new namespace, so this need not hold a move.
+    disposable: true
   - kind: MutatingWebhookConfiguration
     agentWrites: [.webhooks]
   - kind: ValidatingWebhookConfiguration

@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/test/e2e/harness"
 )
 
@@ -89,7 +90,9 @@ var _ = It("lets an install and an uninstall go ahead of a fleet-wide edit", fun
 		fleet = append(fleet, member)
 	}
 	for _, member := range fleet {
-		Eventually(member.WorkNames).Should(HaveLen(3))
+		Eventually(member.Answer).Should(HaveLen(3))
+		Eventually(member.Phase(home)).Should(Equal(guard.Holding))
+		Eventually(func() (string, error) { harness.Must(member.Answer); return member.Console() }).Should(HavePrefix("Available: "))
 	}
 	manager.Down()
 	DeferCleanup(manager.Start)

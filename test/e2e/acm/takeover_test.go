@@ -81,13 +81,13 @@ var _ = DescribeTableSubtree("a takeover", func(labels map[string]string) {
 		world.Label(openShift)
 
 		volsync.Annotate("volsync-addon-deploy-type", "olm")
-		volsync.AwaitKept(home)
 		Eventually(volsync.Agents).Should(BeEmpty())
 		left.claim.Survives()
 		Eventually(volsync.MCA).Should(HaveField("Status.Conditions", ContainElement(HaveField("Message", ContainSubstring("has installed no operator")))))
 
 		Eventually(world.Managed.Kubectl).WithArguments(context.Background(), "", "patch", "subscription", "volsync-product", "-n", "openshift-operators",
 			"--subresource=status", "--type=merge", "-p", `{"status":{"installedCSV":"volsync-product.v0.16.0"}}`).Should(ContainSubstring("patched"))
+		volsync.AwaitKept(home)
 		volsync.Use(world.NewConfig("{agentInstallNamespace: elsewhere}"))
 		Eventually(volsync.Console).Should(And(
 			HavePrefix("Available: VolSync runs in namespace openshift-operators"), MatchRegexp("Namespace elsewhere, .* is not applied")))

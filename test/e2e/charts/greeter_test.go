@@ -123,6 +123,7 @@ var _ = Describe("the greeter example, which hard-codes kube-system", func() {
 		other := addon.On("cluster2")
 		DeferCleanup(other.Reset)
 		other.Install(config)
+		Eventually(other.Answer).Should(ContainElement(ContainSubstring(".agent.")))
 		Eventually(shipped(other)).Should(HaveLen(len(first)))
 		for key, value := range harness.Must(shipped(other)) {
 			Expect(value).NotTo(Equal(first[key]), key)

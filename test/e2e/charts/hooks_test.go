@@ -29,7 +29,7 @@ func countHooks(namespace string) func() map[string]int {
 	}
 }
 
-var _ = It("runs install and upgrade hooks once per change, and delete and test hooks never", func() {
+var _ = It("runs install and upgrade hooks once per change, delete hooks on an uninstall, and test hooks never", func() {
 	ledger, namespace := world.Addon("ledger"), harness.Unique("team")
 	runs := countHooks(namespace)
 	config := ledger.InstallIn(namespace)
@@ -54,5 +54,6 @@ var _ = It("runs install and upgrade hooks once per change, and delete and test 
 	By("uninstalling")
 	ledger.Uninstall()
 	ledger.AwaitDeleted(namespace)
+	reverted["delete"] = 1
 	Expect(runs()).To(Equal(reverted))
 })

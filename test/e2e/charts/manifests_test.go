@@ -49,7 +49,7 @@ var _ = Describe("a bare manifest folder", func() {
 			GinkgoHelper()
 			Eventually(monitor.MCA).Should(HaveField("Status.Conditions", ContainElement(And(
 				HaveField("Type", "Available"), HaveField("Status", metav1.ConditionFalse),
-				HaveField("Message", ContainSubstring("%s %s/%s %s.", kind, namespace, name, why))))))
+				HaveField("Message", ContainSubstring("%s %s/%s %s; it uses registry.test/", kind, namespace, name, why))))))
 		}
 		pods.Store("seed", lab.Unready)
 		monitor.Install(world.NewConfig("{agentInstallNamespace: %s}", namespace))
@@ -58,10 +58,10 @@ var _ = Describe("a bare manifest folder", func() {
 		monitor.AwaitIn(namespace)
 
 		pods.Store("probe", lab.Unready)
-		awaitUnready("DaemonSet", "probe", "has 0 of 1 Pods ready")
+		awaitUnready("DaemonSet", "probe", "has no ready Pod")
 		pods.Store("probe", lab.Run)
 		pods.Store("store", lab.Unready)
-		awaitUnready("StatefulSet", "store", "has 0 of 1 Pods ready")
+		awaitUnready("StatefulSet", "store", "has no ready Pod")
 		pods.Store("store", lab.Run)
 		monitor.AwaitIn(namespace)
 	})
@@ -69,6 +69,6 @@ var _ = Describe("a bare manifest folder", func() {
 	It("is Degraded when its Job has failed", func() {
 		pods.Store("seed", lab.Evicted)
 		monitor.Install(world.NewConfig("{agentInstallNamespace: %s}", namespace))
-		Eventually(monitor.Console).Should(HavePrefix("Degraded: Job %s/seed has failed (BackoffLimitExceeded).", namespace))
+		Eventually(monitor.Console).Should(HavePrefix("Degraded: Job %s/seed has failed (BackoffLimitExceeded);", namespace))
 	})
 })

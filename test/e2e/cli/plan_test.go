@@ -30,7 +30,7 @@ var _ = Describe("What plan says is what happens", func() {
 		edit := saved(config.File("{agentInstallNamespace: %s, customizedVariables: [{name: replicaCount, value: '2'}]}", blue))
 		generations := harness.Must(volsync.Generations)
 		Expect(planned("-f", edit, "--diff").Outcome).To(Equal(fleet.Outcome{
-			Action: fleet.Update, From: blue, To: blue, Changed: []string{"Deployment volsync"},
+			Action: fleet.Update, From: blue, To: blue, Stages: []string{"CRDs", "objects, until healthy", "prune"}, Changed: []string{"Deployment volsync"},
 			Diff: []fleet.ObjectDiff{{Object: "Deployment volsync", Fields: []fleet.Field{{Path: "spec.replicas", Before: "1", After: "2"}}}},
 		}))
 		Expect(volsync.Generations()).To(Equal(generations))

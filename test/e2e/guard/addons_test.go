@@ -17,6 +17,12 @@ import (
 	"github.com/berth-addon/berth/test/e2e/harness"
 )
 
+const (
+	goodImage = "registry.test/agent:1"
+	// brokenImage cannot be pulled.
+	brokenImage = "registry.test/agent:broken"
+)
+
 const deployment = `apiVersion: apps/v1
 kind: Deployment
 metadata: {name: %[1]s, namespace: "%[2]s", labels: {app: %[1]s}}
@@ -62,8 +68,14 @@ func newFolder(prefix string) tiny {
 // publish writes a version of the chart, which a manager reads when it next starts.
 func (a tiny) publish(version string, objects ...string) {
 	GinkgoHelper()
+	a.publishImage(version, goodImage, objects...)
+}
+
+func (a tiny) publishImage(version, image string, objects ...string) {
+	GinkgoHelper()
+	agent := strings.Replace(fmt.Sprintf(deployment, a.Name, "{{ .Release.Namespace }}"), goodImage, image, 1)
 	a.write("Chart.yaml", fmt.Sprintf("{apiVersion: v2, name: %s, version: %s}", a.Name, version))
-	a.write("templates/agent.yaml", slices.Concat([]string{fmt.Sprintf(deployment, a.Name, "{{ .Release.Namespace }}")}, objects)...)
+	a.write("templates/agent.yaml", slices.Concat([]string{agent}, objects)...)
 }
 
 func (a tiny) write(name string, documents ...string) {

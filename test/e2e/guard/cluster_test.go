@@ -25,6 +25,9 @@ const finalizer = "example.test/in-use"
 var fates sync.Map
 
 func fateOf(pod *corev1.Pod) lab.Behaviour {
+	if pod.Spec.Containers[0].Image == brokenImage {
+		return lab.ImagePullBackOff
+	}
 	stored, _ := fates.Load(sweptBy(pod.Spec))
 	fate, _ := stored.(lab.Behaviour)
 	return fate
@@ -152,5 +155,5 @@ spec:
   group: %[1]s
   scope: Namespaced
   names: {kind: Note, plural: notes}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]`, group, metadata)
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]`, group, metadata)
 }

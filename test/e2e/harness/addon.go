@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
+	"github.com/berth-addon/berth/test/answer"
 	"github.com/berth-addon/berth/test/lab"
 )
 
@@ -155,6 +157,19 @@ func (a Addon) Generations() (map[string]int64, error) {
 func (a Addon) WorkNames() ([]string, error) {
 	generations, err := a.Generations()
 	return slices.Sorted(maps.Keys(generations)), err
+}
+
+// Answer speaks for a cluster that has no work agent, and lists the addon's works.
+func (a Addon) Answer() (names []string, err error) {
+	works, err := a.Works()
+	for _, w := range works {
+		if names = append(names, w.Name); !work.Observe(&w).Answered {
+			before := w.DeepCopy()
+			w.Status = answer.Status(&w)
+			err = errors.Join(err, a.Hub.Client.Status().Patch(ctx, &w, client.MergeFrom(before)))
+		}
+	}
+	return names, err
 }
 
 // Events returns the addon's events, each as "Reason: message".

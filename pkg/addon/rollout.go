@@ -1,0 +1,34 @@
+package addon
+
+import "time"
+
+// Rollout says how long a change may take on a cluster, and what happens when it fails.
+type Rollout struct {
+	// Timeout is how long the Pods, or one hook, may take, such as 10m. The default is the manager's --degraded-after.
+	Timeout string `json:"timeout,omitempty" is:"duration"`
+	// OnFailure is Rollback, the default, to restore the last healthy objects, or Stop to leave the failed ones in place.
+	OnFailure FailurePolicy `json:"onFailure,omitempty" enum:"Rollback,Stop"`
+}
+
+// FailurePolicy says what a cluster does when an upgrade or a move fails.
+type FailurePolicy string
+
+// The failure policies. Empty means Rollback.
+const (
+	Rollback FailurePolicy = "Rollback"
+	Stop     FailurePolicy = "Stop"
+)
+
+// Duration returns the timeout, or zero when there is none.
+func (r Rollout) Duration() time.Duration {
+	timeout, _ := time.ParseDuration(r.Timeout) // Parse has refused a malformed one.
+	return timeout
+}
+
+// HealthCheck says when an object is healthy. With both fields, both must hold.
+type HealthCheck struct {
+	// Condition is the type of a status condition that must be True, such as Ready.
+	Condition string `json:"condition,omitempty" is:"condition"`
+	// Expression is CEL that must be true of the variable object, such as object.status.phase == 'Running'.
+	Expression string `json:"expression,omitempty"`
+}

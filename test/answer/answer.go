@@ -1,0 +1,57 @@
+// Package answer speaks for a managed cluster that has no work agent.
+package answer
+
+import (
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/work"
+)
+
+// Status returns what a work agent would report once the work's Deployments and Jobs have run.
+// A Deployment whose manifest has the word "broken" keeps its old Pod beside a new one that is not ready.
+func Status(w *workv1.ManifestWork) (status workv1.ManifestWorkStatus) {
+	for _, kind := range []string{workv1.WorkApplied, workv1.WorkAvailable} {
+		status.Conditions = append(status.Conditions, metav1.Condition{
+			Type: kind, Status: metav1.ConditionTrue, Reason: "Answered", ObservedGeneration: w.Generation, LastTransitionTime: metav1.NewTime(time.Now()),
+		})
+	}
+	for n, entry := range work.Observe(w).Entries {
+		id := entry.ID
+		resource, _ := manifest.Kinds{}.Resource(id.GroupKind())
+		status.ResourceStatus.Manifests = append(status.ResourceStatus.Manifests, workv1.ManifestCondition{
+			ResourceMeta: workv1.ManifestResourceMeta{Ordinal: int32(n), Group: id.Group, Kind: id.Kind, Resource: resource, Namespace: id.Namespace, Name: id.Name},
+			Conditions:   status.Conditions, StatusFeedbacks: feedback(w, resource, entry),
+		})
+	}
+	return status
+}
+
+func feedback(w *workv1.ManifestWork, resource string, entry work.Entry) (result workv1.StatusFeedbackResult) {
+	texts := map[string]string{
+		".metadata.uid": "answered", ".status.phase": "Active", `.status.conditions[?(@.type=="Complete")].status`: "True",
+		`.metadata.annotations.berth\.dev/stamp`: entry.Object().GetAnnotations()["berth.dev/stamp"],
+	}
+	for _, config := range w.Spec.ManifestConfigs {
+		if id := config.ResourceIdentifier; id.Resource != resource || id.Name != entry.ID.Name || len(config.FeedbackRules) == 0 {
+			continue
+		}
+		for _, query := range config.FeedbackRules[0].JsonPaths {
+			value := workv1.FieldValue{Type: workv1.Integer, Integer: new(int64(1))}
+			switch path := strings.ToLower(query.Path); {
+			case texts[query.Path] != "":
+				value = workv1.FieldValue{Type: workv1.String, String: new(texts[query.Path])}
+			case path == ".status.replicas" && strings.Contains(entry.Body(), "broken"):
+				*value.Integer = 2
+			case !strings.HasSuffix(path, "replicas") && !strings.HasSuffix(path, "generation"):
+				continue
+			}
+			result.Values = append(result.Values, workv1.FeedbackValue{Name: query.Name, Value: value})
+		}
+	}
+	return result
+}
