@@ -11,7 +11,7 @@ import (
 	"github.com/berth-addon/berth/pkg/work"
 )
 
-// AllowNewClaimsAnnotation, when it is "true" on the MCA or the CMA, lets a StatefulSet start on claims of other names.
+// AllowNewClaimsAnnotation lets a StatefulSet start on claims of other names, when it is "true" on the MCA or the CMA.
 const AllowNewClaimsAnnotation = "berth.dev/allow-new-claims"
 
 // claimsRenamed refuses a release in which a StatefulSet would start with empty volumes, beside those that have its data.

@@ -14,7 +14,7 @@ import (
 const (
 	// RetryAnnotation on the MCA, whenever it gets a new value, tries a failed change again and reapplies every object.
 	RetryAnnotation = "berth.dev/retry"
-	// RollbackAnnotation, whenever it gets a new value, takes an unfinished change back to the last healthy objects.
+	// RollbackAnnotation takes an unfinished change back to the last healthy objects, whenever it gets a new value.
 	RollbackAnnotation = "berth.dev/rollback"
 
 	// promptly is how soon a cluster that is online answers, and lastWord how long it then has for fresh feedback.
