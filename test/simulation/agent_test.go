@@ -198,6 +198,7 @@ func (w *world) applyManifest(applied *appliedWork, s *stored, b *body) string {
 	case strategy != workv1.UpdateStrategyTypeCreateOnly:
 		if obj.body != nil && obj.body.template != b.template {
 			obj.generation++
+			w.passUpdate(obj, s)
 		}
 		if marker := b.Metadata.Annotations[guard.MarkerAnnotation]; marker != "" {
 			obj.marker = marker

@@ -34,6 +34,7 @@ var (
 	scanned          = &race{20, []actor{deleting}, []string{"move", "move", "install the other addon", "fill the namespace", "replace the namespace with a copy"}}
 	agentChanged     = &race{20, []actor{applying, pruning, watchingWorks}, []string{"move away", "upgrade", "uninstall", "reinstall at once", "crash", "detach", "delete the CMA"}}
 	agentArrived     = &race{35, []actor{pruning}, []string{"move away", "move away", "upgrade"}}
+	agentUpdated     = &race{40, []actor{operating}, []string{"wait", "wait", "crash"}}
 	hookStarted      = &race{30, []actor{operating, polling, planning}, []string{"crash", "crash", "move away", "upgrade in stages", "uninstall", "reinstall at once", "go offline", "wait", "break the hooks"}}
 	agentStuck       = &race{60, []actor{planning, applying, sweeping}, []string{"wait out the deadline", "wait out the deadline", "wait out the deadline", "crash", "go offline", "ask to go back"}}
 	certsReplaced    = &race{slow: []actor{applying, polling, planning}, turns: []string{"uninstall", "uninstall", "move away", "upgrade", "take the Secret's name"}}
@@ -68,6 +69,12 @@ func (w *world) passCreation(obj *object, by *stored) {
 		w.passed = moment{jobCreated, by.addon, by.Name[strings.LastIndex(by.Name, ".")+1:]}
 	case obj.id.Kind == "Deployment" && by.Generation > 1:
 		w.passed = moment{agentArrived, by.addon, obj.id.Namespace}
+	}
+}
+
+func (w *world) passUpdate(obj *object, by *stored) {
+	if obj.id.Kind == "Deployment" && obj.ready() {
+		w.passed = moment{agentUpdated, by.addon, obj.id.Namespace}
 	}
 }
 
