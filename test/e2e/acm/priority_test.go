@@ -115,6 +115,7 @@ var _ = It("lets an install and an uninstall go ahead of a fleet-wide edit", fun
 	for _, member := range fleet[1:] {
 		Eventually(member.Generations).Should(HaveKeyWithValue("berth.volsync.agent.0", BeEquivalentTo(2)))
 	}
+	// The uninstall begins by taking its label off the namespace.
 	writes := gate.seen()
-	Expect(writes[:len(writes)-size/2]).To(ContainElements("POST "+newcomer.Cluster, "DELETE "+leaver.Cluster), "all writes: %v", writes)
+	Expect(writes[:len(writes)-size/2]).To(ContainElements("POST "+newcomer.Cluster, "PUT "+leaver.Cluster), "all writes: %v", writes)
 })
