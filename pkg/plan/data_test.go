@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -34,7 +35,9 @@ var _ = Describe("Data", func() {
 			}
 			for _, seen := range before {
 				for _, entry := range seen.Entries {
-					if holder := s.work(seen.Name); entry.ID.Kind == kind && !entry.Orphaned && (holder == nil || !work.Observe(holder).Uses(entry.ID.Namespace)) {
+					holder := s.work(seen.Name)
+					held := holder != nil && slices.ContainsFunc(work.Observe(holder).Entries, func(e work.Entry) bool { return e.ID == entry.ID })
+					if entry.ID.Kind == kind && !entry.Orphaned && !held {
 						dropped = append(dropped, entry.ID.String())
 					}
 				}
@@ -62,6 +65,13 @@ var _ = Describe("Data", func() {
 		Expect(unsafely(s, kind)).To(BeEmpty())
 		Expect(s.at()).To(ConsistOf("team-blue"))
 		Expect(s.body(kind)).NotTo(ContainSubstring(home))
+		Expect(console(s)).To(ContainSubstring("was left on the cluster"))
+	}, Entry(nil, thing, "Thing"), Entry(nil, key, "Secret"))
+
+	DescribeTable("stays behind when an upgrade drops it", func(object, kind string) {
+		s := having(object).with(manifests(deployment, crd))
+		Expect(unsafely(s, kind)).To(BeEmpty())
+		Expect(s.body(kind)).To(BeEmpty())
 		Expect(console(s)).To(ContainSubstring("was left on the cluster"))
 	}, Entry(nil, thing, "Thing"), Entry(nil, key, "Secret"))
 

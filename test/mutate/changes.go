@@ -103,6 +103,7 @@ var ofChanges = []mutant{
 	{
 		name: "delete-hook-detach", effect: "delete hooks run on a detach, or when the CMA is deleted", file: "pkg/plan/uninstall.go",
 		pattern: " || s.detaching() || !s.registered() || s.refusesDeleteHooks()", replacement: " || s.refusesDeleteHooks()",
+		beyondSimulation: "the executor's own look at the live hub stops them too",
 	},
 	{
 		name: "delete-hook-race", effect: "delete hooks run when a cache hears of a detach late", file: "internal/execute/hub.go",

@@ -15,7 +15,7 @@ type suite struct {
 }
 
 // simulation runs for longer than by default, since it stops at the first broken promise.
-var simulation = suite{"test/simulation", []string{"-steps=150000", "-seed=1"}, regexp.MustCompile(`\[rapid\] failed after \d+ tests: (.{1,110})`)}
+var simulation = suite{"test/simulation", []string{"-steps=600000", "-seed=1"}, regexp.MustCompile(`\[rapid\] failed after \d+ tests: (.{1,110})`)}
 
 var failedSpec = regexp.MustCompile(`\[(?:FAIL|PANICKED!)\] (.*)`)
 

@@ -118,6 +118,10 @@ func (w *world) noteCollected(s *stored, detached bool) {
 	if applied := w.agent.appliedWork(s.Name); applied != nil {
 		applied.collected, applied.forfeit = true, applied.forfeit || s.inherited() && (!s.shielded || detached)
 		applied.abandoned = detached || s.OwnerReferences[0].Kind == "ClusterManagementAddOn"
+		// An object that was on its way to this work is uninstalled, whichever of the two lets go of it last.
+		for _, obj := range w.cluster.objects {
+			obj.steady = obj.steady && !slices.Contains(obj.owners, applied.uid)
+		}
 	}
 }
 

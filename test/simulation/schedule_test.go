@@ -37,9 +37,12 @@ var (
 	agentUpdated     = &race{40, []actor{operating}, []string{"wait", "wait", "crash"}}
 	hookStarted      = &race{30, []actor{operating, polling, planning}, []string{"crash", "crash", "move away", "upgrade in stages", "uninstall", "reinstall at once", "go offline", "wait", "break the hooks"}}
 	agentStuck       = &race{60, []actor{planning, applying, sweeping}, []string{"wait out the deadline", "wait out the deadline", "wait out the deadline", "crash", "go offline", "ask to go back"}}
+	deleteHooksKept  = &race{60, []actor{watchingRest, watchingRest, watchingAddons}, []string{"detach", "delete the CMA", "uninstall", "uninstall", "reinstall at once"}}
+	deleteHooksDue   = &race{slow: []actor{planning, watchingAddons}, turns: []string{"install"}}
+	resourceApplied  = &race{40, []actor{collectingOnHub}, []string{"choose a broken mirror"}}
 	certsReplaced    = &race{slow: []actor{applying, polling, planning}, turns: []string{"uninstall", "uninstall", "move away", "upgrade", "take the Secret's name"}}
 	certsTaken       = &race{slow: []actor{applying}, turns: []string{"uninstall"}}
-	abandoned        = &race{slow: []actor{collectingOnHub}}
+	abandoned        = &race{slow: []actor{collectingOnHub, watchingRest}}
 	inheritedTwice   = &race{slow: []actor{polling}, turns: []string{"sit out the eviction", "sit out the eviction", "sit out the eviction", "allow moves", "delete the config"}}
 	shieldWritten    = &race{50, []actor{applying}, []string{"uninstall", "upgrade", "move away", "wait", "delete the namespace", "change the hub's URL", "sit out the eviction"}}
 )
@@ -48,6 +51,10 @@ func (w *world) passWrite(verb work.Verb, before, after *stored) {
 	switch role := after.seen().Role(); {
 	case verb == work.Protect:
 		w.passed = moment{shieldWritten, after.addon, after.agentNamespace()}
+	case role == work.Agent && after.state().Progress.Change == nil && w.hasDeleteHooks(after.addon):
+		w.passed = moment{deleteHooksKept, after.addon, after.agentNamespace()}
+	case role == work.Agent && after.state().Progress.Change == nil && w.held(after.addon, "Thing") != nil:
+		w.passed = moment{resourceApplied, after.addon, after.agentNamespace()}
 	case role == work.Agent && verb == work.Replace:
 		w.passed = moment{agentChanged, after.addon, after.agentNamespace()}
 	case role == work.Namespace && verb == work.Replace:
@@ -57,6 +64,10 @@ func (w *world) passWrite(verb work.Verb, before, after *stored) {
 		}
 		w.passed = moment{map[guard.Phase]*race{guard.Claiming: claimedAgain, guard.Sweeping: sweepOrdered}[record.Phase], after.addon, record.Namespace}
 	}
+}
+
+func (w *world) hasDeleteHooks(a int) bool {
+	return w.hub.work(work.Name(addonNames[a], work.Uninstall, "0")) != nil
 }
 
 func (w *world) passCreation(obj *object, by *stored) {

@@ -203,7 +203,10 @@ func (w *world) move(a int, namespace string) {
 	})
 }
 
-func (w *world) uninstall(a int, _ string) {
+func (w *world) uninstall(a int, namespace string) {
+	if w.hasDeleteHooks(a) && w.chance(40) {
+		w.aim = moment{deleteHooksDue, a, namespace}
+	}
 	w.deleteMCA(a, [][]string{nil, {metav1.FinalizerDeleteDependents}, {metav1.FinalizerOrphanDependents}}[w.dice.IntN(3)]...)
 }
 
