@@ -237,6 +237,9 @@ func (w *world) prune(applied *appliedWork) {
 		return
 	}
 	w.log("agent prunes and reports %s", applied.name)
+	if !w.cluster.scrapers && sync.work.holding("Scraper") != nil {
+		w.passed = moment{kindMissed, applied.addon, namespaces[applied.addon]}
+	}
 	if applied.synced = *sync; complete {
 		applied.tracked = tracked
 	} else if known {

@@ -40,6 +40,7 @@ var (
 	deleteHooksKept  = &race{60, []actor{watchingRest, watchingRest, watchingAddons}, []string{"detach", "delete the CMA", "uninstall", "uninstall", "reinstall at once"}}
 	deleteHooksDue   = &race{slow: []actor{planning, watchingAddons}, turns: []string{"install"}}
 	resourceApplied  = &race{40, []actor{collectingOnHub}, []string{"choose a broken mirror"}}
+	kindMissed       = &race{70, []actor{collectingOnHub}, []string{"move away", "move away", "upgrade"}}
 	certsReplaced    = &race{slow: []actor{applying, polling, planning}, turns: []string{"uninstall", "uninstall", "move away", "upgrade", "take the Secret's name"}}
 	certsTaken       = &race{slow: []actor{applying}, turns: []string{"uninstall"}}
 	abandoned        = &race{slow: []actor{collectingOnHub, watchingRest}}
