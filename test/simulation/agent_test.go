@@ -40,6 +40,8 @@ type appliedWork struct {
 	deleting bool
 	// forfeit and collected are for the promises: see noteCollected.
 	forfeit, collected bool
+	// unpruned holds what would have been deleted by now, but for an unknown kind.
+	unpruned []*object
 	// uninstalled is true when Berth deleted its work for an uninstall, and abandoned when that went with the CMA or the cluster.
 	uninstalled, abandoned bool
 
@@ -223,10 +225,10 @@ func (w *world) prune(applied *appliedWork) {
 	// While one kind is unknown, nothing is pruned and nothing remembered.
 	known := !slices.Contains(sync.errors, unknownKind)
 	complete := known
-	if known {
-		dropped := slices.DeleteFunc(slices.Clone(applied.tracked), func(old *object) bool {
-			return slices.ContainsFunc(tracked, func(obj *object) bool { return obj.id == old.id })
-		})
+	dropped := slices.DeleteFunc(slices.Clone(applied.tracked), func(old *object) bool {
+		return slices.ContainsFunc(tracked, func(obj *object) bool { return obj.id == old.id })
+	})
+	if applied.noteUnpruned(dropped, known); known {
 		complete = w.release(applied, dropped)
 		sync.failed = sync.failed || !complete
 	}

@@ -26,7 +26,8 @@ import (
 //   - The work agent forgets an object that it creates or adopts on a later attempt at a generation that
 //     it has already answered, if the spec changes before it has recorded that object.
 //   - A webhook configuration outlasts a work agent that never got, or lost, the right to delete it
-//     because the hub took away the works that grant it.
+//     because the hub took away the works that grant it, or an eviction came after the uninstall.
+//   - An object that a version dropped beside an unknown kind is deleted late, even if the next version keeps it.
 //   - After a restore nothing says which of several agent works held an object. One that lands in
 //     another may be deleted and created again.
 //   - A move may be held after a takeover or a restore, for data, or for a config that names no namespace.
@@ -145,6 +146,12 @@ func (a *appliedWork) noteUntracked(objects []*object) {
 	}
 }
 
+func (a *appliedWork) noteUnpruned(dropped []*object, pruning bool) {
+	a.unpruned = slices.DeleteFunc(slices.Clone(dropped), func(obj *object) bool {
+		return !slices.Contains(a.unpruned, obj) && (pruning || obj.precious())
+	})
+}
+
 func (o *object) precious() bool {
 	return o.foreign || slices.Contains([]string{"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"}, o.id.Kind) ||
 		o.body != nil && o.body.Metadata.Annotations[keepKey] == "keep"
@@ -157,6 +164,8 @@ func (w *world) checkAgentDeletes(by *appliedWork, obj *object) {
 		w.total["replaced an object that could not be changed"]++
 	case by.forfeit && obj.precious():
 		w.total["excused: deleted with a work that was not protected in time"]++
+	case obj.precious() && slices.Contains(by.unpruned, obj):
+		w.total["excused: kept only after a version had dropped it beside an unknown kind"]++
 	case obj.precious():
 		w.fail("%s was deleted with its manifest in %s", obj.id, by.name)
 	case obj.steady && !by.collected && !by.forfeit:
