@@ -1,7 +1,6 @@
 package plan_test
 
 import (
-	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -35,8 +34,10 @@ var _ = Describe("Data", func() {
 			}
 			for _, seen := range before {
 				for _, entry := range seen.Entries {
-					holder := s.work(seen.Name)
-					held := holder != nil && slices.ContainsFunc(work.Observe(holder).Entries, func(e work.Entry) bool { return e.ID == entry.ID })
+					held := false
+					if holder := s.work(seen.Name); holder != nil {
+						_, held = work.Observe(holder).Entry(entry.ID)
+					}
 					if entry.ID.Kind == kind && !entry.Orphaned && !held {
 						dropped = append(dropped, entry.ID.String())
 					}

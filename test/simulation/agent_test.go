@@ -228,7 +228,8 @@ func (w *world) prune(applied *appliedWork) {
 	dropped := slices.DeleteFunc(slices.Clone(applied.tracked), func(old *object) bool {
 		return slices.ContainsFunc(tracked, func(obj *object) bool { return obj.id == old.id })
 	})
-	if applied.noteUnpruned(dropped, known); known {
+	applied.noteUnpruned(dropped, known)
+	if known {
 		complete = w.release(applied, dropped)
 		sync.failed = sync.failed || !complete
 	}

@@ -41,7 +41,7 @@ func (w *world) finish() {
 		if w.chance(50) {
 			w.replaceCerts(a, "")
 		}
-		drains := w.hub.work(work.Name(addonNames[a], work.Uninstall, "0")) != nil && w.hub.installed(a) && !w.stuckOnRights(a)
+		drains := w.hasDeleteHooks(a) && w.hub.installed(a) && !w.stuckOnRights(a)
 		w.ghosts[a].drained = false
 		w.uninstall(a, "")
 		w.settle()
