@@ -6,7 +6,9 @@ import (
 
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
 )
 
 // Input is everything that a render depends on. Equal inputs give equal output, unless the chart
@@ -28,7 +30,28 @@ type Input struct {
 	Generated Generated
 	// Release is the chart's .Release.Revision. Above 1 it is an upgrade.
 	Release int `json:",omitempty"`
+	// Existing are Output.Fields as they are now. The generated values in them count before those of Generated.
+	Existing []Field `json:",omitempty"`
+	// Renew is the present time, if Output.RenewAt has come.
+	Renew time.Time `json:",omitzero"`
+	// Answers are the cluster's to Output.Questions. It is nil when nobody has asked the cluster.
+	Answers []Answer `json:",omitempty"`
 }
+
+// Field is a text of an object that holds a generated value.
+type Field struct {
+	Object manifest.ID
+	// Path is a JSONPath into the object as a cluster stores it, and Text what is there. For a Secret that is base64, under data.
+	Path, Text string
+	// Held marks a text from the addon's own works, which a render of the same record may have made.
+	Held bool `json:",omitempty"`
+}
+
+// Question is what a chart asks of its cluster. With a name it is a lookup, and without one it asks for an API, or a kind of it.
+type Question = stored.Question
+
+// Answer is what the cluster said.
+type Answer = stored.Answer
 
 // Workloads holds the settings of an AddOnDeploymentConfig that work for any chart.
 type Workloads struct {
@@ -61,6 +84,12 @@ type Output struct {
 	Generated    Generated
 	// Expires is when the first of the generated certificates in Objects does, or zero.
 	Expires time.Time
+	// RenewAt is when the first of those that can be signed again is due for that, or zero. They do not count for Expires.
+	RenewAt time.Time
+	// Fields are those of Objects that hold generated values.
+	Fields []Field
+	// Questions are those that the chart asked and a cluster can answer, whether or not Input.Answers did.
+	Questions []Question
 	// Notices are for the fleet's owner: a setting that did not apply, a description that was dropped.
 	Notices []string
 	// Warnings are for the addon's author: what relocation left in doubt, skipped hooks.
