@@ -17,7 +17,7 @@ func Encode(addonName string, objects []addon.Object) ([]Item, error) {
 	for i, obj := range objects {
 		plain[i] = obj.Unstructured
 	}
-	kinds := manifest.KindsOf(plain)
+	kinds, targets := manifest.KindsOf(plain), scaleTargets(objects)
 	items := make([]Item, len(objects))
 	for i, obj := range objects {
 		if deletesClaims(obj.Unstructured) {
@@ -26,7 +26,9 @@ func Encode(addonName string, objects []addon.Object) ([]Item, error) {
 		}
 		body, strategy := strategyFor(addonName, obj)
 		empty := strategy != nil && !obj.Once && (shippedEmpty(obj.Unstructured) || shippedBlank(obj))
-		item, err := NewItem(body, kinds, roleOf(obj, kinds), treatmentOf(obj, strategy, empty))
+		treatment := treatmentOf(obj, strategy, empty)
+		treatment.Feedback = append(slices.Clip(treatment.Feedback), sharedFeedback(obj, targets)...)
+		item, err := NewItem(body, kinds, roleOf(obj, kinds), treatment)
 		if err != nil {
 			return nil, err
 		}
@@ -116,8 +118,8 @@ func filledInLater(obj *unstructured.Unstructured) bool {
 	case crdKind.Kind:
 		strategy, _, _ := unstructured.NestedString(obj.Object, "spec", "conversion", "strategy")
 		return strategy == "Webhook"
-	case "ServiceAccount":
-		// The work agent's Update changes only a ServiceAccount's metadata.
+	case accountKind.Kind:
+		// The work agent's Update changes only a ServiceAccount's metadata. Yielding chooses it when that is enough.
 		return obj.Object["imagePullSecrets"] != nil || obj.Object["automountServiceAccountToken"] != nil
 	}
 	return shippedEmpty(obj) || obj.Object["aggregationRule"] != nil || stockVerbs(kind) == nil

@@ -26,8 +26,8 @@ func asking(paths ...workv1.JsonPath) []workv1.JsonPath {
 // The names ReadyReplicas and installedCSV are also those in inherited works, so an agent stays
 // Available while it is taken over.
 var probes = map[schema.GroupKind]probe{
-	{Group: "apps", Kind: "Deployment"}: {asking([]workv1.JsonPath{
-		{Name: "WantedReplicas", Path: ".spec.replicas"},
+	deploymentKind: {asking([]workv1.JsonPath{
+		replicasFeedback,
 		{Name: "Replicas", Path: ".status.replicas"},
 		{Name: "UpdatedReplicas", Path: ".status.updatedReplicas"},
 		{Name: "ReadyReplicas", Path: ".status.readyReplicas"},
@@ -36,7 +36,7 @@ var probes = map[schema.GroupKind]probe{
 		{Name: "ReplicaFailure", Path: `.status.conditions[?(@.type=="ReplicaFailure")].message`},
 	}...), judgeDeployment},
 	statefulSetKind: {asking([]workv1.JsonPath{
-		{Name: "WantedReplicas", Path: ".spec.replicas"},
+		replicasFeedback,
 		{Name: "Replicas", Path: ".status.replicas"},
 		{Name: "UpdatedReplicas", Path: ".status.updatedReplicas"},
 		{Name: "ReadyReplicas", Path: ".status.readyReplicas"},
@@ -68,6 +68,14 @@ func (f Feedback) counted() bool {
 	return f.Text("Generation") != ""
 }
 
+// onlyScaling reports whether an autoscaled workload has a ready Pod and no old one. If every Pod that an
+// autoscaler adds counted against its health, the addon's status would follow the cluster's load.
+func (e Entry) onlyScaling() bool {
+	f := e.Feedback
+	rolledOut := f.Text("Progress") == "" || f.Text("Progress") == "NewReplicaSetAvailable"
+	return e.scaledByProgram() && e.leavesReplicas() && rolledOut && f.count("ReadyReplicas") > 0 && f.count("UpdatedReplicas") >= f.count("Replicas")
+}
+
 func judgeDeployment(e Entry) (cause stored.Cause) {
 	f := e.Feedback
 	wanted, all, updated, ready := f.count("WantedReplicas"), f.count("Replicas"), f.count("UpdatedReplicas"), f.count("ReadyReplicas")
@@ -76,7 +84,7 @@ func judgeDeployment(e Entry) (cause stored.Cause) {
 		return stored.Cause{Problem: stored.Unobserved}
 	case f.Text("Progress") == "ProgressDeadlineExceeded":
 		cause.Problem = stored.NoProgress
-	case !f.counted() && (ready > 0 || f.Text("WantedReplicas") == "0"):
+	case !f.counted() && (ready > 0 || f.Text("WantedReplicas") == "0"), e.onlyScaling():
 		return cause
 	case !f.counted() || ready == 0 && wanted > 0:
 		cause = pods(stored.NotReady, 0, wanted)
@@ -103,6 +111,7 @@ func judgeEveryPod(e Entry) stored.Cause {
 	switch {
 	case f.count("ObservedGeneration") < max(1, f.count("Generation")):
 		return stored.Cause{Problem: stored.Unobserved}
+	case e.onlyScaling():
 	case f.counted() && all < wanted && ready == all:
 		return pods(stored.NotCreated, all, wanted)
 	case ready < wanted:
