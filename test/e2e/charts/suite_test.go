@@ -30,6 +30,7 @@ var _ = BeforeSuite(func() {
 		"--addon", "../../../manifests/examples/greeter/addon.yaml",
 		"--addon", "testdata/hooks/addon.yaml",
 		"--addon", "testdata/monitor",
+		"--addon", "testdata/elastic/addon.yaml",
 		"--addon", charts.definition,
 		"--addon", yurtDefinition(),
 	)

@@ -1,0 +1,7 @@
+apiVersion: berth.dev/v1alpha1
+kind: AddonDefinition
+name: elastic
+source:
+  chart: ./chart
+variables:
+  edition: edition
