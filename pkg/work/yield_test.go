@@ -167,6 +167,11 @@ var _ = Describe("Yielding", func() {
 		Entry("that changes the rollout strategy", `"strategy":{"type":"Recreate"},`, "PORTS"+debug, "update 5"),
 	)
 
+	It("drops a scalar with Update too", func() {
+		paused := encode(workloadOf("Deployment", `"paused":true,`, debug))[0]
+		Expect(rested(paused, scaled).write(unsized).String()).To(Equal("update 5"))
+	})
+
 	It("puts off a drop until the cluster has reported the replicas", func() {
 		h := rested(unsized, report{}).write(unsizedPlain)
 		Expect(h.String()).To(Equal("apply.unscaled"))
