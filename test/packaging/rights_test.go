@@ -41,6 +41,7 @@ func describeRules(role rbacv1.Role) []string {
 var _ = Describe("The rights in the manager's chart", func() {
 	least := []string{
 		"manifestworks: get list watch create update patch delete",
+		"manifestworks/system:serviceaccount:berth.invalid:nobody: execute-as",
 		"managedclusteraddons: get list watch create update",
 		"managedclusteraddons/status: update patch",
 		"clustermanagementaddons/status: update patch",

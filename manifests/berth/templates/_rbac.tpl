@@ -28,6 +28,11 @@ subjects: {{- toYaml . | nindent 2 }}
 - apiGroups: [work.open-cluster-management.io]
   resources: [manifestworks]
   verbs: [get, list, watch, create, update, patch, delete]
+# The executor of read-only works. No namespace can have this name, so nobody can create the account.
+- apiGroups: [work.open-cluster-management.io]
+  resources: [manifestworks]
+  resourceNames: ["system:serviceaccount:berth.invalid:nobody"]
+  verbs: [execute-as]
 - apiGroups: [addon.open-cluster-management.io]
   resources: [managedclusteraddons]
   verbs: [get, list, watch, create, update]

@@ -3,7 +3,7 @@
 // it reports before it records, its records are named after the hub's URL to the letter, and it
 // applies nothing that is Complete.
 //
-// It leaves out executors, time-to-live, jq expressions in ignoreFields, and that Update replaces
+// It leaves out time-to-live, jq expressions in ignoreFields, and that Update replaces
 // a StorageClass or CSIDriver as it does a Secret.
 package workagent
 

@@ -35,22 +35,28 @@ func (a applier) Reconcile(ctx context.Context, work *workv1.ManifestWork) (reco
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if err := a.sync(ctx, work, record); err != nil {
+	manifests := a.parse(work, record)
+	if err := a.sync(ctx, work, record, manifests); err != nil {
 		return reconcile.Result{}, err
+	}
+	if anyDenied(manifests) {
+		return reconcile.Result{RequeueAfter: denialInterval}, nil
 	}
 	return reconcile.Result{RequeueAfter: wait.Jitter(reapplyInterval, 0.5)}, nil
 }
 
-func (a applier) sync(ctx context.Context, work *workv1.ManifestWork, record *workv1.AppliedManifestWork) error {
-	manifests := a.parse(work, record)
+func (a applier) sync(ctx context.Context, work *workv1.ManifestWork, record *workv1.AppliedManifestWork, manifests []*manifest) error {
 	var failures []error
 	for _, m := range inApplyOrder(manifests) {
 		// A Complete manifest counts as applied, although not even its orphan rule is.
 		complete := meta.IsStatusConditionTrue(previousEntry(work.Status.ResourceStatus.Manifests, m.meta).Conditions, workv1.ManifestComplete)
 		if m.err == nil && !complete {
+			m.err = a.authorize(ctx, work.Spec.Executor, m)
+		}
+		if m.err == nil && !complete {
 			m.err = retry.RetryOnConflict(retry.DefaultBackoff, func() error { return a.apply(ctx, m) })
 		}
-		if !errors.Is(m.err, errFieldConflict) {
+		if !errors.Is(m.err, errFieldConflict) && !errors.Is(m.err, errDenied) {
 			failures = append(failures, m.err)
 		}
 	}

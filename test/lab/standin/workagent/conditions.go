@@ -6,39 +6,19 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/google/cel-go/cel"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
-	"open-cluster-management.io/sdk-go/pkg/cel/common"
-	"open-cluster-management.io/sdk-go/pkg/cel/library"
 )
-
-// costLimit is what Kubernetes, and so OCM, allows one expression.
-const costLimit = 1_000_000
 
 // completions are the only well-known conditions. A failure completes too.
 var completions = map[schema.GroupKind]string{
 	{Group: "batch", Kind: "Job"}: `object.status.?conditions.orValue([]).exists(c, c.status == "True" && c.type in ["Complete", "Failed"])`,
 	{Kind: "Pod"}:                 `object.status.phase == "Succeeded" || object.status.phase == "Failed"`,
 }
-
-var (
-	ruleEnv = sync.OnceValues(func() (*cel.Env, error) {
-		return cel.NewEnv(append(slices.Clone(common.BaseEnvOpts), library.ConditionsLib(), cel.Variable("object", cel.DynType))...)
-	})
-	messageEnv = sync.OnceValues(func() (*cel.Env, error) {
-		env, err := ruleEnv()
-		if err != nil {
-			return nil, err
-		}
-		return env.Extend(cel.Variable("result", cel.BoolType))
-	})
-)
 
 // judge returns the conditions that the rules give the object. A well-known rule that does not exist for its kind gives none.
 func judge(object *unstructured.Unstructured, rules []workv1.ConditionRule) (conditions []metav1.Condition) {
@@ -59,7 +39,7 @@ func judge(object *unstructured.Unstructured, rules []workv1.ConditionRule) (con
 func judgeBy(object *unstructured.Unstructured, rule workv1.ConditionRule) metav1.Condition {
 	condition := metav1.Condition{Type: rule.Condition, Status: metav1.ConditionTrue, Reason: workv1.ConditionRuleEvaluated, Message: rule.Message}
 	for _, expression := range rule.CelExpressions {
-		holds, err := evaluate[bool](ruleEnv, expression, map[string]any{"object": object.Object})
+		holds, err := evaluate[bool](ruleCompiler, expression, map[string]any{"object": object.Object})
 		if err != nil {
 			return metav1.Condition{Type: rule.Condition, Status: metav1.ConditionFalse, Reason: workv1.ConditionRuleExpressionError, Message: err.Error()}
 		}
@@ -69,7 +49,7 @@ func judgeBy(object *unstructured.Unstructured, rule workv1.ConditionRule) metav
 		}
 	}
 	if rule.MessageExpression != "" {
-		message, err := evaluate[string](messageEnv, rule.MessageExpression, map[string]any{"object": object.Object, "result": condition.Status == metav1.ConditionTrue})
+		message, err := evaluate[string](messageCompiler, rule.MessageExpression, map[string]any{"object": object.Object, "result": condition.Status == metav1.ConditionTrue})
 		if err != nil {
 			message = err.Error()
 		}
@@ -79,16 +59,8 @@ func judgeBy(object *unstructured.Unstructured, rule workv1.ConditionRule) metav
 	return condition
 }
 
-func evaluate[T bool | string](environment func() (*cel.Env, error), expression string, variables map[string]any) (result T, _ error) {
-	env, err := environment()
-	if err != nil {
-		return result, err
-	}
-	tree, issues := env.Compile(expression)
-	if err := issues.Err(); err != nil {
-		return result, err
-	}
-	program, err := env.Program(tree, cel.CostLimit(costLimit))
+func evaluate[T bool | string](compiler *compiler, expression string, variables map[string]any) (result T, _ error) {
+	program, err := compiler.compile(expression)
 	if err != nil {
 		return result, err
 	}
