@@ -30,9 +30,15 @@ type Rule struct {
 
 var re = regexp.MustCompile
 
+const subdomain = `[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*`
+
 var named = map[string]Rule{
 	"dnsLabel": {Pattern: re(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`),
 		Fault: "is not a DNS label", Fix: "use at most 63 lower-case letters, digits and hyphens, with no hyphen at either end"},
+	"releaseName": {Pattern: re(`^` + subdomain + `$`), Not: re(`.{54}`),
+		Fault: "is not a name that Helm allows for a release", Fix: "use at most 53 lower-case letters, digits, hyphens and dots, as helm list shows it"},
+	"namespacedName": {Pattern: re(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/` + subdomain + `$`),
+		Fault: "does not name one object", Fix: "write NAMESPACE/NAME, without wildcards"},
 	"digest": {Pattern: re(`^sha256:[0-9a-f]{64}$`),
 		Fault: "is not a digest", Fix: "write sha256: and 64 lower-case hexadecimal digits"},
 	"group": {Pattern: re(`^[-a-z0-9.]*$`), Valid: by(validation.IsDNS1123Subdomain),

@@ -2,6 +2,7 @@
 package addon
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -25,8 +26,10 @@ type Definition struct {
 	APIVersion string `json:"apiVersion" enum:"berth.dev/v1alpha1"`
 	// Kind is the type of this file.
 	Kind string `json:"kind" enum:"AddonDefinition"`
-	// Name is that of the ClusterManagementAddOn, its ManagedClusterAddOns and the Helm release.
+	// Name is that of the ClusterManagementAddOn and its ManagedClusterAddOns.
 	Name string `json:"name" is:"dnsLabel"`
+	// ReleaseName is the chart's .Release.Name. If absent, that is the addon's name.
+	ReleaseName string `json:"releaseName,omitempty" is:"releaseName"`
 	// DisplayName is the name that a console shows.
 	DisplayName string `json:"displayName,omitempty"`
 	// Description is the text that a console shows.
@@ -47,12 +50,19 @@ type Definition struct {
 	Variables map[string]string `json:"variables,omitempty" keys:"variable" is:"valuePath"`
 	// APIVersions are APIs that the chart may take for granted on every managed cluster.
 	APIVersions []string `json:"apiVersions,omitempty" is:"api"`
+	// LookupSecrets are the Secrets outside the install namespace that the chart may look up, each as NAMESPACE/NAME.
+	LookupSecrets []string `json:"lookupSecrets,omitempty" is:"namespacedName"`
 	// DropCRDDescriptions trades `kubectl explain` for smaller works.
 	DropCRDDescriptions bool `json:"dropCRDDescriptions,omitempty"`
 	// Objects are rules for single objects. All that match apply.
 	Objects []Rule `json:"objects,omitempty"`
 	// Patches change the rendered objects, in order, before the config's settings are applied.
 	Patches []Patch `json:"patches,omitempty"`
+}
+
+// Release returns the name of the Helm release.
+func (d Definition) Release() string {
+	return cmp.Or(d.ReleaseName, d.Name)
 }
 
 type (

@@ -15,7 +15,10 @@ import (
 func (d Definition) validate() problems {
 	var p problems
 	p.checkSource(d.Source)
-	chartOnly := map[string]int{"values": len(d.Values), "variables": len(d.Variables), "apiVersions": len(d.APIVersions)}
+	chartOnly := map[string]int{
+		"values": len(d.Values), "variables": len(d.Variables), "apiVersions": len(d.APIVersions),
+		"releaseName": len(d.ReleaseName), "lookupSecrets": len(d.LookupSecrets),
+	}
 	for _, key := range slices.Sorted(maps.Keys(chartOnly)) {
 		if d.Source.Manifests != "" && chartOnly[key] > 0 {
 			p.add(at(key), "would have no effect on a folder of manifests; remove it, or use a chart")

@@ -57,7 +57,7 @@ func newRelease(in Input, settings []setting) (release, error) {
 	if err := chartutil.ProcessDependencies(c, values); err != nil {
 		return release{}, fmt.Errorf("subcharts of %s: %w", c.Name(), err)
 	}
-	options := common.ReleaseOptions{Name: in.Definition.Name, Namespace: in.Namespace, Revision: max(1, in.Release), IsInstall: in.Release <= 1, IsUpgrade: in.Release > 1}
+	options := common.ReleaseOptions{Name: in.Definition.Release(), Namespace: in.Namespace, Revision: max(1, in.Release), IsInstall: in.Release <= 1, IsUpgrade: in.Release > 1}
 	// Helm's own schema validation would fetch any URL, and read any file, that a schema names.
 	const skipSchema = true
 	scope, err := commonutil.ToRenderValuesWithSchemaValidation(c, values, options, caps, skipSchema)
