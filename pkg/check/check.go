@@ -65,7 +65,7 @@ func rendered(a *addon.Addon) []Finding {
 	}
 	r := result{addon: a, namespace: in.Namespace, objects: out.Objects, report: report}
 	return slices.Concat(findings, r.relocations(), r.strays(), r.hooks(), r.unfollowedRefs(),
-		r.unknownAPIs(), r.replaced(),
+		r.unknownAPIs(), r.unanswerable(), r.replaced(),
 		r.sizes(), r.claims(), r.conversions(), r.unusedRules(), r.unusedPatches())
 }
 

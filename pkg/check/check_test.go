@@ -55,7 +55,7 @@ var _ = Describe("Check", func() {
 			check.Warning, "addon demo", "stay home"),
 		Entry("a lookup that these values do not reach",
 			`{{ define "x" }}{{ if .a }}{{ else }}{{ (lookup "v1" "Secret" "" "").data }}{{ end }}{{ end }}`,
-			check.Warning, "demo/templates/more.yaml", "lookup"),
+			check.Info, "demo/templates/more.yaml", "lookup"),
 		Entry("a hard-coded namespace that is the default one",
 			`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.a.io}, spec: {service: {name: api, namespace: home}}}`,
 			check.Info, "APIService v1.a.io", "hard-codes the namespace home"),
@@ -68,14 +68,23 @@ var _ = Describe("Check", func() {
 			check.Warning, "Job a", "never runs"),
 		Entry("an object that a hook replaces", `{apiVersion: v1, kind: Service, metadata: {name: api, annotations: {helm.sh/hook: post-install}}}`,
 			check.Warning, "Service api", "differing copies"),
-		Entry("a question that the hub cannot answer", `{{ if .Capabilities.APIVersions.Has "keda.sh/v1alpha1" }}{{ end }}`,
-			check.Warning, "API keda.sh/v1alpha1", "as if no cluster had it"),
+		Entry("a question that only a cluster can answer", `{{ if .Capabilities.APIVersions.Has "keda.sh/v1alpha1" }}{{ end }}`,
+			check.Info, "API keda.sh/v1alpha1", "asks each cluster"),
 		Entry("a claim", `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}`, check.Warning, "PersistentVolumeClaim a", "move"),
 		Entry("a claim template", `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: a}, spec: {volumeClaimTemplates: [{}]}}`,
 			check.Warning, "StatefulSet a", "move"),
 		Entry("a CRD that is too large", `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a},
 			spec: {versions: [{schema: {openAPIV3Schema: {description: {{ repeat 500000 "x" }} }}}]}}`,
 			check.Warning, "CustomResourceDefinition a", "without descriptions"),
+	)
+
+	DescribeTable("warns of a lookup that no cluster will answer", func(arguments, message string) {
+		a := withTemplate(`{{ $_ := lookup ` + arguments + ` }}{{ $_ := lookup "v1" "Secret" "other" "allowed" }}`)
+		a.LookupSecrets = []string{"other/allowed"}
+		Expect(check.Check(a)).To(HaveExactElements(finding(check.Warning, "addon demo", message), HaveField("Severity", check.Info)))
+	},
+		Entry(nil, `"v1" "Node" "" ""`, "a list of Node"),
+		Entry(nil, `"v1" "Secret" "other" "login"`, "Secret other/login"),
 	)
 
 	It("finds a mention of the source's namespace that relocation left in doubt", func() {

@@ -17,9 +17,9 @@ func lookups(c *chart.Chart) []Finding {
 	var findings []Finding
 	for _, file := range c.Templates {
 		if usesLookup(file) {
-			findings = append(findings, Finding{Warning, path.Join(c.ChartFullPath(), file.Name),
-				"It calls lookup, which finds nothing because the chart is rendered on the hub.",
-				"Supply what it looks for under values. A lookup that only preserves a generated secret needs nothing: Berth remembers those."})
+			findings = append(findings, Finding{Info, path.Join(c.ChartFullPath(), file.Name),
+				"It calls lookup. The manager asks each cluster for a named object, and offline commands render as if nothing were found.",
+				"Nothing, unless it looks up a list, or a Secret in another namespace that lookupSecrets does not name."})
 		}
 	}
 	for _, sub := range c.Dependencies() {

@@ -22,8 +22,17 @@ func (r result) unfollowedRefs() []Finding {
 func (r result) unknownAPIs() []Finding {
 	var findings []Finding
 	for _, api := range r.report.UnknownAPIs {
-		findings = append(findings, Finding{Warning, "API " + api,
-			"The chart asks for it, and is rendered as if no cluster had it.", "If your clusters have it, list it under apiVersions."})
+		findings = append(findings, Finding{Info, "API " + api,
+			"The chart asks for it. The manager asks each cluster, and offline commands render as if it were absent.",
+			"If all your clusters have it, list it under apiVersions to save the question."})
+	}
+	return findings
+}
+
+func (r result) unanswerable() []Finding {
+	var findings []Finding
+	for _, u := range r.report.Unanswerable {
+		findings = append(findings, Finding{Warning, "addon " + r.addon.Name, fmt.Sprintf("It asks for %s, but %s.", u.Subject, u.Effect), u.Fix})
 	}
 	return findings
 }

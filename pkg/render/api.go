@@ -34,7 +34,8 @@ type Input struct {
 	Existing []Field `json:",omitempty"`
 	// Renew is the present time, if Output.RenewAt has come.
 	Renew time.Time `json:",omitzero"`
-	// Answers are the cluster's to Output.Questions. It is nil when nobody has asked the cluster.
+	// Answers are the cluster's to Output.Questions. It is nil when nobody has asked the cluster,
+	// and the APIs of the chart's crds/ then do not count as served.
 	Answers []Answer `json:",omitempty"`
 }
 

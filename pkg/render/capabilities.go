@@ -56,15 +56,20 @@ func capabilities(in Input) (*common.Capabilities, error) {
 	if in.OpenShift {
 		apis = append(apis, openShiftAPIs...)
 	}
+	caps := common.DefaultCapabilities.Copy()
+	caps.KubeVersion, caps.APIVersions = *kubeVersion, withGroupVersions(apis)
+	return caps, nil
+}
+
+// withGroupVersions adds the group/version of each kind, and sorts.
+func withGroupVersions(apis []string) []string {
 	for _, api := range apis {
 		if strings.Count(api, "/") == 2 {
 			apis = append(apis, path.Dir(api))
 		}
 	}
 	slices.Sort(apis)
-	caps := common.DefaultCapabilities.Copy()
-	caps.KubeVersion, caps.APIVersions = *kubeVersion, slices.Compact(apis)
-	return caps, nil
+	return slices.Compact(apis)
 }
 
 func servedKinds(cluster *version.Version) []string {

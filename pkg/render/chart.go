@@ -29,7 +29,8 @@ type release struct {
 	scope common.Values
 	// builtIn are the values that stand in for the addon-framework's.
 	builtIn map[string]any
-	apis    apiVersions
+	// granted is what the cluster need not be asked.
+	granted *common.Capabilities
 }
 
 // newRelease does what `helm install` does before it renders.
@@ -64,9 +65,7 @@ func newRelease(in Input, settings []setting) (release, error) {
 	if err != nil {
 		return release{}, fmt.Errorf("values of chart %s: %w", c.Name(), err)
 	}
-	asked := askable(caps)
-	scope["Capabilities"] = asked
-	return release{chart: c, scope: scope, builtIn: builtIn, apis: asked.APIVersions}, nil
+	return release{chart: c, scope: scope, builtIn: builtIn, granted: caps}, nil
 }
 
 func checkKubeVersion(c *chart.Chart, caps *common.Capabilities) error {
@@ -119,7 +118,10 @@ func (r release) crds() ([]*unstructured.Unstructured, error) {
 }
 
 // objects renders the templates, in the order of their file names.
-func (r release) objects(funcs template.FuncMap) ([]*unstructured.Unstructured, error) {
+func (r release) objects(funcs template.FuncMap, a *asker) ([]*unstructured.Unstructured, error) {
+	caps := askable(r.granted, toldAPIs(a.in.Answers, a.crds))
+	defer a.noteAPIs(caps.APIVersions, r.granted.APIVersions)
+	r.scope["Capabilities"], funcs["lookup"] = caps, a.lookup
 	eachChart(r.chart, markFiles)
 	texts, err := engine.Engine{CustomTemplateFuncs: funcs}.Render(r.chart, r.scope) //nolint:staticcheck // A pure render has no context.
 	if err != nil {

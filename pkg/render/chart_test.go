@@ -23,6 +23,12 @@ var _ = Describe("A chart", func() {
 		Expect(data(out, "a")).To(HaveKeyWithValue("release", "agent team-blue Helm true"))
 	})
 
+	It("takes the name of its release from the definition", func() {
+		in := fromChart(files{"templates/a.yaml": configMap("{{ .Release.Name }}", "k: v")})
+		in.Definition.ReleaseName = "by-hand"
+		Expect(ids(rendered(in))).To(ConsistOf("ConfigMap team-blue/by-hand"))
+	})
+
 	It("takes the input's values over the definition's over its own, and null removes one", func() {
 		in := fromChart(files{
 			"values.yaml":      "v: {a: chart, b: chart, c: chart, d: chart}",
@@ -63,7 +69,7 @@ var _ = Describe("A chart", func() {
 		Entry(nil, `and false ($apis.Has "keda.sh/v1")`, 0),
 		Entry(nil, `$apis.Has "cert-manager.io/v1"`, 0),
 		Entry(nil, `$apis.Has "networking.k8s.io/v1beta1"`, 0),
-		Entry(nil, `$apis.Has "route.openshift.io/v1"`, 0),
+		Entry(nil, `$apis.Has "route.openshift.io/v1"`, 1),
 	)
 
 	It("can use its capabilities in every way that Helm allows", func() {

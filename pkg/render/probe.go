@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/berth-addon/berth/internal/generated"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
@@ -45,7 +46,7 @@ type probe struct {
 }
 
 // verifyText returns an error unless the variable's text arrived in objs as text.
-func (r *run) verifyText(settings []setting, i int, objs []*unstructured.Unstructured, answers record) error {
+func (r *run) verifyText(settings []setting, i int, objs []*unstructured.Unstructured) error {
 	s := settings[i]
 	text, _ := s.typed.(string)
 	p := probe{strict: yamlSyntax.MatchString(text)}
@@ -58,7 +59,7 @@ func (r *run) verifyText(settings []setting, i int, objs []*unstructured.Unstruc
 	default:
 		return nil
 	}
-	plain, err := r.renderMasked(masked, answers)
+	plain, err := r.renderMasked(masked)
 	if p.strict && (err != nil || len(plain) != len(objs)) {
 		return misread(s, "its objects")
 	}
@@ -94,17 +95,17 @@ func yamlType(text string) reflect.Type {
 	return reflect.TypeOf(value)
 }
 
-func (r *run) renderMasked(settings []setting, answers record) ([]*unstructured.Unstructured, error) {
+func (r *run) renderMasked(settings []setting) ([]*unstructured.Unstructured, error) {
 	rel, err := newRelease(r.in, settings)
 	if err != nil {
 		return nil, err
 	}
-	funcs := r.funcs(newRecorder(answers))
+	funcs := newRecorder(generated.Replay(r.calls.made)).funcs()
 	// A chart that splits a value at its commas means them to make a list.
 	funcs["splitList"] = func(separator, text string) []string {
 		return strings.Split(strings.ReplaceAll(text, mask(separator), separator), separator)
 	}
-	return rel.objects(funcs)
+	return rel.objects(funcs, r.newAsker())
 }
 
 func (p probe) same(masked, actual any) bool {

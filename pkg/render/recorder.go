@@ -1,9 +1,8 @@
 package render
 
 import (
-	"crypto/x509"
+	"encoding/base64"
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
 	"maps"
 	"path"
@@ -16,29 +15,19 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
-	"github.com/berth-addon/berth/internal/stored"
+	"github.com/berth-addon/berth/internal/generated"
 )
-
-// certifying names the template functions that return a new certificate with its key.
-var certifying = []string{"genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey"}
-
-// unrepeatable names the others that answer differently each time.
-var unrepeatable = []string{
-	"genPrivateKey", "randAlpha", "randAlphaNum", "randAscii", "randBytes", "randInt", "randNumeric",
-	"uuidv4", "shuffle", "htpasswd", "bcrypt", "encryptAES", "now", "ago",
-}
 
 var sprigFuncs = sprig.TxtFuncMap()
 
-// record maps the key of a call to what the function returned.
-type record = stored.Generated
-
-// recorder makes one run of the engine repeatable: a call that an earlier run made gets the same answer.
+// recorder has a source answer the calls that would differ from one run of the engine to the next.
 type recorder struct {
-	previous record
-	// used holds the answers of this run.
-	used         record
-	certificates []*x509.Certificate
+	source generated.Source
+	// made holds the first call at each site.
+	made    []generated.Call
+	results map[string]json.RawMessage
+	// turns counts the calls of each function in each file.
+	turns map[string]int
 	// files are the templates being executed, innermost last.
 	files []fileCalls
 }
@@ -50,8 +39,8 @@ type fileCalls struct {
 	counts map[string]int
 }
 
-func newRecorder(previous record) *recorder {
-	return &recorder{previous: previous, used: record{}}
+func newRecorder(source generated.Source) *recorder {
+	return &recorder{source: source, results: map[string]json.RawMessage{}, turns: map[string]int{}}
 }
 
 // markFiles makes each template announce itself, since Helm does not tell a function where it was
@@ -76,11 +65,12 @@ func (r *recorder) funcs() template.FuncMap {
 			r.files = r.files[:len(r.files)-1]
 			return ""
 		},
-		"has":    has,
-		"keys":   sortedKeys,
-		"values": sortedValues,
+		"buildCustomCert": r.customCertificate(),
+		"has":             has,
+		"keys":            sortedKeys,
+		"values":          sortedValues,
 	}
-	for _, name := range slices.Concat(certifying, unrepeatable) {
+	for _, name := range generated.Funcs() {
 		funcs[name] = r.wrap(name, reflect.ValueOf(sprigFuncs[name]))
 	}
 	return funcs
@@ -98,45 +88,52 @@ func (r *recorder) wrap(name string, original reflect.Value) any {
 			// A fresh answer takes this path too, so that it cannot differ from its replay.
 			err = json.Unmarshal(answer, result.Interface())
 		}
-		if err == nil && slices.Contains(certifying, name) {
-			r.noteCertificate(result.Elem().FieldByName("Cert").String())
-		}
 		return []reflect.Value{result.Elem(), reflect.ValueOf(&err).Elem()}
 	}).Interface()
 }
 
-func (r *recorder) noteCertificate(text string) {
-	if block, _ := pem.Decode([]byte(text)); block != nil {
-		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
-			r.certificates = append(r.certificates, certificate)
+// customCertificate lets a chart rebuild a certificate that it has just generated. Sprig's function would refuse a probe.
+func (r *recorder) customCertificate() any {
+	original := reflect.ValueOf(sprigFuncs["buildCustomCert"])
+	return reflect.MakeFunc(original.Type(), func(args []reflect.Value) []reflect.Value {
+		result := reflect.New(original.Type().Out(0)).Elem()
+		encoded := func(field string) string {
+			return base64.StdEncoding.EncodeToString([]byte(result.FieldByName(field).String()))
 		}
-	}
+		for _, call := range r.made {
+			result.SetZero()
+			if json.Unmarshal(call.Result, result.Addr().Interface()) == nil && encoded("Cert") == args[0].String() && encoded("Key") == args[1].String() {
+				return []reflect.Value{result, reflect.Zero(original.Type().Out(1))}
+			}
+		}
+		return original.Call(args)
+	}).Interface()
 }
 
 func (r *recorder) answer(name string, original reflect.Value, args []reflect.Value) (json.RawMessage, error) {
-	key, err := r.nextKey(name, args)
+	call, err := r.nextCall(name, args)
 	if err != nil {
 		return nil, err
 	}
-	if answer, ok := r.used[key]; ok {
-		return answer, nil
+	if result, ok := r.results[call.Site]; ok {
+		return result, nil
 	}
-	answer, ok := r.previous[key]
-	if !ok {
+	call.Make = func() (json.RawMessage, error) {
 		results := original.Call(args)
 		if err, failed := results[len(results)-1].Interface().(error); failed {
 			return nil, err
 		}
-		if answer, err = json.Marshal(results[0].Interface()); err != nil {
-			return nil, err
-		}
+		return json.Marshal(results[0].Interface())
 	}
-	r.used[key] = answer
-	return answer, nil
+	if call.Result, err = r.source(call); err != nil {
+		return nil, err
+	}
+	r.made, r.results[call.Site] = append(r.made, call), call.Result
+	return call.Result, nil
 }
 
-// nextKey counts equal calls only, so that a call which a setting adds or removes shifts no other kind of call.
-func (r *recorder) nextKey(name string, args []reflect.Value) (string, error) {
+// nextCall counts only equal calls for the site, so that a call which a setting adds or removes shifts no other kind of call.
+func (r *recorder) nextCall(name string, args []reflect.Value) (generated.Call, error) {
 	file := r.files[len(r.files)-1]
 	parts := []any{file.name, name}
 	for _, arg := range args {
@@ -144,10 +141,14 @@ func (r *recorder) nextKey(name string, args []reflect.Value) (string, error) {
 	}
 	call, err := digest(parts)
 	if err != nil {
-		return "", err
+		return generated.Call{}, err
 	}
+	turn := file.name + " " + name
 	file.counts[call]++
-	return fmt.Sprintf("%s.%d", call, file.counts[call]), nil
+	r.turns[turn]++
+	return generated.Call{
+		Func: name, Args: parts[2:], Site: fmt.Sprintf("%s.%d", call, file.counts[call]), Turn: fmt.Sprint(turn, " ", r.turns[turn]),
+	}, nil
 }
 
 // sortedKeys replaces sprig's keys, whose random order would restart Pods on every pass.

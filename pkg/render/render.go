@@ -1,7 +1,6 @@
 package render
 
 import (
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/berth-addon/berth/internal/generated"
 	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -23,38 +23,45 @@ func Render(in Input) (Output, error) {
 
 // Inspect is Render, with a report of what happened on the way.
 func Inspect(in Input) (Output, Report, error) {
-	out, report, err := render(in)
+	t := &trail{}
+	out, report, err := render(in, t)
 	if err != nil {
-		return Output{}, Report{}, blame(in, err)
+		return Output{}, Report{}, t.failure(in, blame(in, t, err))
 	}
+	t.complete(in, &out, &report)
 	return out, report, nil
 }
 
-// run is one render in progress.
+// run is one pass from the source to the finished objects.
 type run struct {
-	in     Input
+	stage
+	// verify is false when another run of the stage has checked the values.
+	verify bool
+	calls  *recorder
+	asker  *asker
+
 	out    Output
 	report Report
-	// certificates are those that the chart generated.
-	certificates []*x509.Certificate
 	// crds are the objects that came from crds/ folders.
 	crds []*unstructured.Unstructured
-	// used are the generated values that the chart asked for.
-	used record
-	// secrets are those that the templates gave, and installed those that lookup finds.
-	secrets, installed []*unstructured.Unstructured
+	// secrets are those that the templates gave.
+	secrets  []*unstructured.Unstructured
+	usedPins []stored.Pin
+	// fields hold generated values.
+	fields []generated.Field
 }
 
-func render(in Input) (Output, Report, error) {
+func render(in Input, t *trail) (Output, Report, error) {
 	if problems := validation.IsDNS1123Label(in.Namespace); len(problems) > 0 {
 		return Output{}, Report{}, fmt.Errorf("%q is not a namespace's name: %s", in.Namespace, problems[0])
 	}
 	if err := in.Workloads.Validate(); err != nil {
 		return Output{}, Report{}, err
 	}
-	r := run{in: in}
-	r.in.Release = 0
-	if err := r.render(); err != nil {
+	install := stage{in: in, trail: t}
+	install.in.Release = 0
+	r, err := install.render()
+	if err != nil {
 		return Output{}, Report{}, err
 	}
 	if r.out.ReadsRelease = readsRelease(in); r.out.ReadsRelease && in.Release > 1 {
@@ -71,11 +78,8 @@ func (r *run) render() error {
 	if objs, err = r.adapt(objs); err != nil {
 		return err
 	}
-	if err := r.finish(objs); err != nil {
-		return err
-	}
-	r.out.Warnings, r.out.Expires = r.report.warnings(), expiry(r.certificates, r.out.Objects)
-	return nil
+	r.usedPins = generated.ApplyPins(r.pins, r.in.Namespace, objs)
+	return r.finish(objs)
 }
 
 // source returns the objects as their author wrote them. They may be shared until relocation copies them.
@@ -90,10 +94,6 @@ func (r *run) source() ([]*unstructured.Unstructured, error) {
 }
 
 func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
-	previous, err := stored.UnpackGenerated(string(r.in.Generated))
-	if err != nil {
-		return nil, fmt.Errorf("the record of generated secrets cannot be read (%w): restore it, or remove it to have them all made again", err)
-	}
 	settings, err := bindVariables(r.in)
 	if err != nil {
 		return nil, err
@@ -102,26 +102,26 @@ func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.report.UnfollowedRefs, err = rel.validate(); err != nil {
-		return nil, err
-	}
-	calls := newRecorder(previous)
-	objs, err := rel.objects(r.funcs(calls))
-	if err != nil {
-		return nil, err
-	}
-	for i := range settings {
-		if err := r.verifyText(settings, i, objs, calls.used); err != nil {
+	if r.verify {
+		if r.report.UnfollowedRefs, err = rel.validate(); err != nil {
 			return nil, err
 		}
 	}
 	if r.crds, err = rel.crds(); err != nil {
 		return nil, err
 	}
-	r.certificates, r.report.UnknownAPIs = calls.certificates, rel.apis.unknown()
-	generated, err := calls.used.Pack()
-	r.out.Generated, r.used, r.secrets = Generated(generated), calls.used, secretsOf(objs)
-	return slices.Concat(r.crds, objs), err
+	r.asker = r.newAsker()
+	objs, err := rel.objects(r.calls.funcs(), r.asker)
+	if err != nil {
+		return nil, err
+	}
+	for i := 0; r.verify && i < len(settings); i++ {
+		if err := r.verifyText(settings, i, objs); err != nil {
+			return nil, err
+		}
+	}
+	r.secrets = secretsOf(objs)
+	return slices.Concat(r.crds, objs), nil
 }
 
 // adapt fits the objects to the namespace and to the cluster's settings.

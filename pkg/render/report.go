@@ -25,8 +25,11 @@ type Report struct {
 	UnorderedHooks []Hook
 	// Replaced are the objects of which the source has differing copies, and of which one was chosen.
 	Replaced []manifest.ID
-	// UnknownAPIs are those that the chart asked for and was denied, although a cluster may have them.
-	UnknownAPIs []string
+	// UnknownAPIs and UnknownObjects are those that the chart asked for, and that Input.Answers says nothing of.
+	UnknownAPIs    []string
+	UnknownObjects []Question
+	// Unanswerable is what the chart asked for and no cluster will be asked.
+	Unanswerable []Unanswerable
 	// UnfollowedRefs are the other documents that a values schema refers to.
 	UnfollowedRefs []string
 	// Trimmed are the CRDs that fit only without their descriptions.
@@ -52,8 +55,10 @@ func (r Report) warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("%s has differing copies. Only one is installed: the last that Helm would write, or the first in crds/.", id))
 	}
 	for _, api := range r.UnknownAPIs {
-		warnings = append(warnings, fmt.Sprintf("The chart asks for the API %s, and is rendered as if the cluster lacked it. "+
-			"If your clusters have it, list it under apiVersions in the definition.", api))
+		warnings = append(warnings, fmt.Sprintf("The chart asks for the API %s, and is rendered here as if the cluster lacked it. The manager asks each cluster.", api))
+	}
+	for _, q := range r.UnknownObjects {
+		warnings = append(warnings, fmt.Sprintf("The chart looks up %s, and is rendered here as if the cluster lacked it. The manager asks each cluster.", objectOf(q)))
 	}
 	for _, ref := range r.UnfollowedRefs {
 		warnings = append(warnings, fmt.Sprintf("The values schema refers to %s, which is not fetched, so those values are not checked.", ref))

@@ -1,16 +1,15 @@
 package render
 
 import (
-	"encoding/base64"
 	"maps"
 	"slices"
 	"strings"
-	"text/template"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/berth-addon/berth/internal/generated"
 	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -46,13 +45,16 @@ func (r *run) upgrade(release int) (Output, Report, error) {
 	if err != nil {
 		return Output{}, Report{}, err
 	}
-	next := run{in: r.in, installed: r.secrets}
-	next.in.Release, next.in.Generated = release, Generated(known)
-	if err := next.render(); err != nil {
+	upgrade := stage{in: r.in, installed: r.secrets, trail: r.trail}
+	upgrade.in.Release, upgrade.in.Generated = release, Generated(known)
+	// The install has recovered these, and may since have renewed them.
+	upgrade.in.Existing = slices.DeleteFunc(slices.Clone(r.in.Existing), func(f Field) bool { return slices.Contains(r.fields, f.location()) })
+	next, err := upgrade.render()
+	if err != nil {
 		return Output{}, Report{}, err
 	}
 	out := next.out
-	if sameCalls(r.used, next.used) {
+	if sameCalls(r.calls.made, next.calls.made) {
 		out.Objects = withAbsent(out.Objects, r.out.Objects, func(obj addon.Object) bool {
 			return obj.GroupVersionKind().GroupKind() == secretKind && !obj.Transient || r.lastingHook(obj)
 		})
@@ -60,9 +62,11 @@ func (r *run) upgrade(release int) (Output, Report, error) {
 		out.Objects = withAbsent(slices.DeleteFunc(slices.Clone(r.out.Objects), func(obj addon.Object) bool { return obj.Once }),
 			out.Objects, func(obj addon.Object) bool { return obj.Once || obj.Transient })
 	}
-	generated, err := stored.MergeGenerated(string(r.out.Generated), string(out.Generated))
+	// The install has the last word on a value's site, or the two would rewrite the record in turns.
+	both, err := stored.MergeGenerated(string(out.Generated), string(r.out.Generated))
 	out.Revision, out.HooksRevision, out.ReadsRelease = r.out.Revision, r.out.HooksRevision, true
-	out.Generated, out.Expires = Generated(generated), r.out.Expires
+	out.Generated, out.Expires = Generated(both), r.out.Expires
+	out.RenewAt, out.Fields = generated.Earlier(r.out.RenewAt, out.RenewAt), fieldsIn(out.Objects, slices.Concat(r.fields, next.fields))
 	return out, next.report, err
 }
 
@@ -83,12 +87,12 @@ func withAbsent(objs, others []addon.Object, wanted func(addon.Object) bool) []a
 }
 
 // sameCalls reports whether the upgrade made each of the install's calls as often as that did. Equal calls
-// are told apart by their order, so with one more or less a password could get another's value.
-func sameCalls(install, upgrade record) bool {
-	count := func(calls record) map[string]int {
+// that have no place are told apart by their order, so with one more or less they could swap values.
+func sameCalls(install, upgrade []generated.Call) bool {
+	count := func(calls []generated.Call) map[string]int {
 		counts := map[string]int{}
-		for key := range calls {
-			call, _, _ := strings.Cut(key, ".")
+		for _, made := range calls {
+			call, _, _ := strings.Cut(made.Site, ".")
 			counts[call]++
 		}
 		return counts
@@ -98,35 +102,12 @@ func sameCalls(install, upgrade record) bool {
 	return maps.Equal(before, after)
 }
 
-// funcs are the template functions of this run.
-func (r *run) funcs(calls *recorder) template.FuncMap {
-	funcs := calls.funcs()
-	funcs["lookup"] = func(_, kind, namespace, name string) map[string]any {
-		for _, secret := range r.installed {
-			if in := secret.GetNamespace(); kind == secretKind.Kind && secret.GetName() == name && (in == namespace || in == "" && namespace == r.in.Namespace) {
-				return secret.DeepCopy().Object
-			}
-		}
-		return map[string]any{}
-	}
-	return funcs
-}
-
 // secretsOf returns the Secrets as a cluster would store them.
 func secretsOf(objs []*unstructured.Unstructured) (secrets []*unstructured.Unstructured) {
 	for _, obj := range objs {
-		if obj.GroupVersionKind().GroupKind() != secretKind {
-			continue
+		if obj.GroupVersionKind().GroupKind() == secretKind {
+			secrets = append(secrets, &unstructured.Unstructured{Object: generated.AsStored(obj.DeepCopy())})
 		}
-		secret, data := obj.DeepCopy(), map[string]any{}
-		maps.Copy(data, mapAt(secret.Object, "data"))
-		plain := mapAt(secret.Object, "stringData")
-		for key := range plain {
-			data[key] = base64.StdEncoding.EncodeToString([]byte(textAt(plain, key)))
-		}
-		delete(secret.Object, "stringData")
-		secret.Object["data"] = data
-		secrets = append(secrets, secret)
 	}
 	return secrets
 }

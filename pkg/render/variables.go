@@ -31,13 +31,13 @@ func (e variableError) Error() string { return fmt.Sprintf("variable %s: %v", e.
 func (e variableError) Unwrap() error { return e.cause }
 
 // blame names the variable without which, and without those after it, the render succeeds.
-func blame(in Input, err error) error {
+func blame(in Input, t *trail, err error) error {
 	if _, named := errors.AsType[variableError](err); named {
 		return err
 	}
 	for i, variable := range slices.Backward(in.Variables) {
 		in.Variables = in.Variables[:i]
-		if _, _, failure := render(in); failure == nil {
+		if _, _, failure := render(in, t); failure == nil {
 			return variableError{name: variable.Name, cause: err}
 		}
 	}

@@ -1,0 +1,133 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/berth-addon/berth/internal/generated"
+	"github.com/berth-addon/berth/internal/stored"
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// TextAt returns the text that a cluster would store at a Field's path, if it were given the object.
+func TextAt(obj *unstructured.Unstructured, path string) (string, bool) {
+	return generated.TextAt(obj, path)
+}
+
+// stage is the render of an install or of an upgrade, which takes several runs if the chart generates values.
+type stage struct {
+	in Input
+	// installed are the Secrets that lookup finds when the cluster does not.
+	installed []*unstructured.Unstructured
+	trail     *trail
+	pins      []stored.Pin
+}
+
+// render returns the run whose objects are to be delivered.
+func (s stage) render() (*run, error) {
+	record, err := stored.UnpackGenerated(string(s.in.Generated))
+	if err != nil && s.in.Content.Chart != nil {
+		return nil, fmt.Errorf("the record of generated secrets cannot be read (%w): restore it, or remove it to have them all made again", err)
+	}
+	s.pins = record.Pins
+	probed, err := s.run(generated.Probe, true)
+	if len(probed.calls.made) == 0 {
+		s.trail.add(probed)
+		if err != nil {
+			return nil, err
+		}
+		return probed, probed.record(nil, nil)
+	}
+	// The probes may be what the chart fails on, so only the real values can tell.
+	var survey generated.Survey
+	if err == nil {
+		survey = generated.NewSurvey(s.in.Namespace, probed.sample(), s.sample)
+	}
+	ledger := generated.NewLedger(survey, record, existing(s.in.Existing), s.in.Renew)
+	r, err := s.settle(ledger, err != nil)
+	if err != nil {
+		return nil, err
+	}
+	r.report.UnfollowedRefs = probed.report.UnfollowedRefs
+	return r, r.record(ledger.Values(), survey.Fields())
+}
+
+// settle renders with the real values.
+func (s stage) settle(ledger *generated.Ledger, verify bool) (*run, error) {
+	r, err := s.run(ledger.Answer, verify)
+	for err != nil && ledger.Retry() {
+		r, err = s.run(ledger.Answer, verify)
+	}
+	s.trail.add(r)
+	if err != nil {
+		return nil, err
+	}
+	if pins := ledger.NewPins(r.sample().Objects, r.usedPins); len(pins) > 0 {
+		s.pins = slices.Concat(pins, s.pins)
+		return s.run(generated.Replay(r.calls.made), false)
+	}
+	return r, nil
+}
+
+// run returns the run even if it fails, for what it asked and generated until then.
+func (s stage) run(source generated.Source, verify bool) (*run, error) {
+	r := &run{stage: s, verify: verify, calls: newRecorder(source), asker: &asker{}}
+	return r, r.render()
+}
+
+func (s stage) sample(source generated.Source) (generated.Sample, error) {
+	r, err := s.run(source, false)
+	return r.sample(), err
+}
+
+func (r *run) sample() generated.Sample {
+	sample := generated.Sample{Calls: r.calls.made}
+	for _, obj := range r.out.Objects {
+		sample.Objects = append(sample.Objects, obj.Unstructured)
+	}
+	for _, h := range r.out.Hooks {
+		sample.Objects = append(sample.Objects, h.Unstructured)
+	}
+	return sample
+}
+
+// record completes the output with what is known of its generated values.
+func (r *run) record(values []stored.Value, fields []generated.Field) error {
+	if len(values)+len(r.usedPins) == 0 {
+		return nil
+	}
+	packed, err := stored.Generated{Values: values, Pins: r.usedPins}.Pack()
+	r.out.Generated, r.fields, r.out.Fields = Generated(packed), fields, fieldsIn(r.out.Objects, fields)
+	r.out.Expires, r.out.RenewAt = generated.Deadlines(r.calls.made, r.sample().Objects[:len(r.out.Objects)])
+	return err
+}
+
+// fieldsIn leaves out Jobs and Pods, which are gone or made anew by the time that anyone looks.
+func fieldsIn(objs []addon.Object, wanted []generated.Field) (fields []Field) {
+	for _, obj := range objs {
+		id := manifest.IDOf(obj.Unstructured)
+		for i, field := range wanted {
+			if field.Object != id || runsToCompletion(obj.Unstructured) || slices.Contains(wanted[:i], field) {
+				continue
+			}
+			if text, found := TextAt(obj.Unstructured, field.Path); found {
+				fields = append(fields, Field{Object: id, Path: field.Path, Text: text})
+			}
+		}
+	}
+	return fields
+}
+
+func existing(fields []Field) (all []generated.Existing) {
+	for _, field := range fields {
+		all = append(all, generated.Existing{Field: field.location(), Text: field.Text, Held: field.Held})
+	}
+	return all
+}
+
+func (f Field) location() generated.Field {
+	return generated.Field{Object: f.Object, Path: f.Path}
+}
