@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"encoding/base64"
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -152,6 +153,11 @@ func passwordChart(t *rapid.T) files {
 }
 
 func TestEachFieldKeepsItsOwnValue(t *testing.T) {
+	// Each case takes dozens of renders. -rapid.checks still asks for more.
+	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
+		NewWithT(t).Expect(checks.Value.Set("30")).To(Succeed())
+		t.Cleanup(func() { _ = checks.Value.Set(checks.DefValue) })
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		g, values := NewWithT(t), map[string]string{}
 		var known render.Generated
