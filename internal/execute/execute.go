@@ -63,6 +63,7 @@ func (e Executor) Pass(ctx context.Context, s plan.Snapshot, memory Memory) (r R
 	now := e.Now()
 	r.Plan = e.Planner.Plan(s, now)
 	r.Memory.Report, r.RecheckAt = r.Plan.Report, r.Plan.RecheckAt
+	ctx = quoting(ctx, s, r.Plan)
 
 	e.announce(ctx, s, r.Plan.Events, s.Nonce)
 
@@ -147,6 +148,10 @@ func orStale(err error, existed bool) error {
 
 // refused shows a write that the hub keeps refusing in the status, and returns the error for the retry.
 func (e Executor) refused(ctx context.Context, s plan.Snapshot, r Result, err error) (Result, error) {
+	if errors.Is(err, ErrStale) {
+		return r, err
+	}
+	err = quotedError{text: Quote(ctx, err.Error()), cause: err}
 	if answered := apierrors.ReasonForError(err) != "" && !apierrors.IsTooManyRequests(err) || apierrors.IsInternalError(err); !answered {
 		return r, err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/berth-addon/berth/internal/execute"
 	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 	"github.com/berth-addon/berth/test/seeded"
@@ -38,6 +39,9 @@ type recorder struct {
 	busy     bool
 	refusal  error
 	requests []string
+	// answer, if set, replaces refusal. shown is the message of the last status.
+	answer func(context.Context, work.Write) error
+	shown  string
 }
 
 func (r *recorder) FindWorks(context.Context, string, []string) ([]*work.Seen, []string, error) {
@@ -51,14 +55,17 @@ func (r *recorder) Live(context.Context, plan.Snapshot) (execute.Live, error) {
 	return r.live, nil
 }
 
-func (r *recorder) Apply(_ context.Context, write work.Write) error {
+func (r *recorder) Apply(ctx context.Context, write work.Write) error {
 	r.requests = append(r.requests, string(write.Verb))
+	if r.answer != nil {
+		return r.answer(ctx, write)
+	}
 	return r.refusal
 }
 
 func (r *recorder) SetStatus(_ context.Context, _ *addonv1.ManagedClusterAddOn, status *addonv1.ManagedClusterAddOnStatus) error {
 	_, shown := plan.Shown(status.Conditions)
-	r.requests = append(r.requests, "status "+shown.Reason)
+	r.requests, r.shown = append(r.requests, "status "+shown.Reason), shown.Message
 	return nil
 }
 
@@ -135,6 +142,27 @@ var _ = Describe("A pass", func() {
 
 		now = first.RecheckAt
 		Expect(pass()).To(HaveField("Reported", true))
+	})
+
+	It("hides the Secrets of a work that the hub quotes, in its error, its warning and the status", func() {
+		objs, err := manifest.Decode([]byte("{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: open-sesame}}"))
+		Expect(err).NotTo(HaveOccurred())
+		s.Addon.Content, s.Addon.Namespace.Default, s.Addon.Cleanup.Policy = &addon.Content{Manifests: objs}, "home", addon.IfCreatedAndUnused
+		s.MCA, s.CMA, s.ManagedCluster = &addonv1.ManagedClusterAddOn{}, &addonv1.ClusterManagementAddOn{}, &clusterv1.ManagedCluster{}
+		s.MCA.Status.Conditions = []metav1.Condition{{Type: addonv1.ManagedClusterAddOnConditionConfigured, Status: metav1.ConditionTrue}}
+		var warning string
+		hub.answer = func(ctx context.Context, _ work.Write) error {
+			warning = execute.Quote(ctx, "open-sesame is weak")
+			return apierrors.NewBadRequest("open-sesame is too weak")
+		}
+
+		for range 2 {
+			Expect(failure()).To(And(MatchError("(hidden) is too weak"), MatchError(apierrors.IsBadRequest, "IsBadRequest")))
+			now = now.Add(time.Minute)
+		}
+
+		Expect(warning).To(Equal("(hidden) is weak"))
+		Expect(hub.shown).To(ContainSubstring("(hidden) is too weak"))
 	})
 
 	DescribeTable("shows a lasting refusal in the status", func(refusal error, want ...string) {
