@@ -12,12 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/berth-addon/berth/internal/redact"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
-const hidden = "(hidden)"
-
-// Field is a value that changes. Before and After are JSON, and empty where there is no value.
+// Field is a value that changes. Before and After are JSON but for hidden secrets, and empty where there is no value.
 type Field struct {
 	Path   string `json:"path"`
 	Before string `json:"before,omitempty"`
@@ -52,7 +51,21 @@ func hide(value string) string {
 	if value == "" {
 		return ""
 	}
-	return hidden
+	return redact.Hidden
+}
+
+// concealed hides the secrets that an object other than their Secret repeats. It copies the fields, which clusters share.
+func concealed(fields []Field, secrets redact.Set) []Field {
+	shown := make([]Field, len(fields))
+	for i, f := range fields {
+		before, after := secrets.Hide(f.Before), secrets.Hide(f.After)
+		// What a secret replaces is likely to be the last one, and the hub does not keep an earlier definition's values.
+		if after != f.After && before == f.Before {
+			before = hide(before)
+		}
+		shown[i] = Field{Path: secrets.Hide(f.Path), Before: before, After: after}
+	}
+	return shown
 }
 
 // canonical passes a built-in kind through its Go type. Otherwise a manager that writes

@@ -58,6 +58,18 @@ func (p *predictor) compare(o *Outcome, s plan.Snapshot, items []work.Item, work
 	}
 	slices.Sort(o.Removed)
 	slices.Sort(o.removed)
+	p.conceal(o.Diff, s, &plan.Intent{Items: items})
+}
+
+// conceal asks the hub as it was too, since only its configs have the passwords that the change replaces.
+func (p *predictor) conceal(diffs []ObjectDiff, s plan.Snapshot, intent *plan.Intent) {
+	if len(diffs) == 0 {
+		return
+	}
+	secrets := s.Secrets(intent).And(p.Before.Snapshot(p.Addon, s.Cluster).Secrets(nil))
+	for i := range diffs {
+		diffs[i].Fields = concealed(diffs[i].Fields, secrets)
+	}
 }
 
 // liveObjects leaves out CRDs, and the Namespace of an inherited work, which the guard takes over.

@@ -64,7 +64,7 @@ func rowOf(s plan.Snapshot, works []Work) Row {
 	agent, _ := s.Running("")
 	row := Row{
 		Cluster: s.Cluster, Addon: s.Addon.Name, State: plan.Removing, Namespace: agent.Namespace,
-		ChosenBy: agent.Origin.Chooser(), Activity: activity(s, agent, works), Problem: failure(works),
+		ChosenBy: agent.Origin.Chooser(), Activity: activity(s, agent, works), Problem: failure(s, works),
 	}
 	stage := s.Stage()
 	if row.Stage, row.Since = stage.Name, stage.Since; !s.Installed() {
@@ -95,9 +95,10 @@ func rowOf(s plan.Snapshot, works []Work) Row {
 	switch {
 	case row.State == plan.Degraded || row.State == plan.Unknown:
 		row.Problem = cause.Message
-	case row.Problem != "":
 	case applyFailure(conditions) != "":
+		// The controller can hide more than failure can: it knows the configs and the definition.
 		row.Problem = applyFailure(conditions)
+	case row.Problem != "":
 	case row.State != plan.Available || cause.Reason == string(plan.NoPods):
 		row.Problem = cause.Message
 	default:
@@ -114,12 +115,15 @@ func applyFailure(conditions []metav1.Condition) string {
 	return ""
 }
 
-// failure names the first object that the managed cluster has refused. It may lack an optional kind.
-func failure(works []Work) string {
+// mayFail lists the roles of works whose refusal is no problem. A cluster may lack an optional kind, and it applies no look.
+var mayFail = []work.Role{work.Optional, work.Rights, "look"}
+
+// failure names the first object that the managed cluster has refused.
+func failure(s plan.Snapshot, works []Work) string {
 	for _, w := range works {
 		for _, entry := range w.Entries {
-			if entry.Failure != "" && w.Role() != work.Optional && w.Role() != work.Rights && !w.Inherited() {
-				return fmt.Sprintf("The managed cluster refused %s, of ManifestWork %s: %s", entry.ID, w.Name, entry.Failure)
+			if entry.Failure != "" && !slices.Contains(mayFail, w.Role()) && !w.Inherited() {
+				return fmt.Sprintf("The managed cluster refused %s, of ManifestWork %s: %s", entry.ID, w.Name, s.Secrets(nil).Hide(entry.Failure))
 			}
 		}
 	}
