@@ -39,7 +39,7 @@ func newCheck() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report := checkReport{Addon: a.Name, Findings: append([]check.Finding{}, check.Check(a)...)}
+			report := checkReport{Addon: a.Name, Findings: withoutSecrets(a, check.Check(a))}
 			if output.structured() {
 				err = output.encode(cmd.OutOrStdout(), report)
 			} else {

@@ -67,7 +67,11 @@ func newController(connection *connection) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			logger := zap.New(zap.UseFlagOptions(&f.logging), zap.WriteTo(cmd.ErrOrStderr()))
+			config.WarningHandlerWithContext = hubWarnings{}
+			logger, err := f.logger(cmd)
+			if err != nil {
+				return err
+			}
 			log.SetLogger(logger)
 			klog.SetLogger(logger)
 			return f.run(log.IntoContext(cmd.Context(), logger), config, logger)

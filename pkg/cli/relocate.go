@@ -48,7 +48,9 @@ func newRelocate() *cobra.Command {
 				return errNoObjects
 			}
 			result := relocate.Relocate(objs, options)
+			secrets := secretsOf(append(objs, result.Objects...))
 			for _, doubt := range result.Warnings {
+				doubt.Path, doubt.Message = secrets.Hide(doubt.Path), secrets.Hide(doubt.Message)
 				warn(cmd, doubt.String())
 			}
 			return manifest.Encode(cmd.OutOrStdout(), result.Objects)
