@@ -50,4 +50,6 @@ type Run struct {
 	Number int                   `json:"number,omitempty"`
 	// Attempt differs whenever a hook that has failed is to be tried again.
 	Attempt string `json:"attempt,omitempty"`
+	// Leftover is true when an earlier run's object was there, with no owner. The work deletes that, and is then written again.
+	Leftover bool `json:"leftover,omitempty"`
 }

@@ -46,6 +46,13 @@ type Progress struct {
 	Rollback string `json:"rollback,omitempty"`
 	// Left are the objects that the last change left on the cluster, since they may hold data.
 	Left []manifest.ID `json:"left,omitempty"`
+	// Adopted are the objects that were taken over since the last healthy state. Going back leaves them on the cluster.
+	Adopted []manifest.ID `json:"adopted,omitempty"`
+	// HelmRelease names the one that was adopted.
+	HelmRelease string `json:"helmRelease,omitempty"`
+	// Answers are the cluster's to the chart's questions, packed. They stand until the input or Retry differs from AskedFor.
+	Answers  string `json:"answers,omitempty"`
+	AskedFor string `json:"askedFor,omitempty"`
 }
 
 // ChangeKind decides which hooks a change runs.

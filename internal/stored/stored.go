@@ -18,6 +18,8 @@ const (
 	GenerationKey = Prefix + "generation"
 	// CRDsKey names the CRDs in a CRD work, with commas between them.
 	CRDsKey = Prefix + "crds"
+	// ChartVersionKey is the version of the chart that last changed a CRD work.
+	ChartVersionKey = Prefix + "chart-version"
 	// ProtectingKey lists objects that the work used to own and now orphans. Until the work agent
 	// acknowledges that, they still carry its owner reference and would be deleted with their manifest.
 	ProtectingKey = Prefix + "protecting"
@@ -35,6 +37,8 @@ const (
 	HooksKey = Prefix + "hooks"
 	// StampKey is on an object of the managed cluster. It tells feedback of the present manifest from that of the one before.
 	StampKey = Prefix + "stamp"
+	// MarkPrefix and an addon's name make an annotation there too: "true" on its objects, and "false" once they are handed back.
+	MarkPrefix = "addon." + Prefix
 )
 
 // Grant is what the work agent needs for one object beyond its stock rights.

@@ -26,6 +26,8 @@ type Content struct {
 	Manifests []*unstructured.Unstructured
 	// Digest differs whenever the content does.
 	Digest string
+	// Unasked is true for a built-in chart whose questions about APIs follow from the cluster's vendor label, and are not put to the cluster.
+	Unasked bool
 }
 
 // Cluster is what the hub knows of a managed cluster.

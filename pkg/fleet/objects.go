@@ -24,9 +24,9 @@ type liveObject struct {
 
 // compare fills in what happens to the agent's objects, apart from its CRDs. In a move, an object
 // is compared with its namesake in the new namespace.
-func (p *predictor) compare(o *Outcome, s plan.Snapshot, items []work.Item, works []Work) {
+func (p *predictor) compare(o *Outcome, s plan.Snapshot, intent *plan.Intent, works []Work) {
 	live := liveObjects(works)
-	for _, item := range items {
+	for _, item := range intent.Items {
 		if item.Role == work.CRDs || item.Role == work.Hook {
 			continue
 		}
@@ -39,7 +39,7 @@ func (p *predictor) compare(o *Outcome, s plan.Snapshot, items []work.Item, work
 		delete(live, id)
 		if !exists {
 			o.Added, o.added = append(o.Added, name), append(o.added, id.Kind)
-		} else if fields := p.fields(old.body, item); len(fields) > 0 {
+		} else if fields := p.fields(old.body, item.Beside(old.Entry)); len(fields) > 0 {
 			o.Changed = append(o.Changed, name)
 			if restarts(item.ID, fields) {
 				o.Restarts = append(o.Restarts, name)
@@ -58,7 +58,7 @@ func (p *predictor) compare(o *Outcome, s plan.Snapshot, items []work.Item, work
 	}
 	slices.Sort(o.Removed)
 	slices.Sort(o.removed)
-	p.conceal(o.Diff, s, &plan.Intent{Items: items})
+	p.conceal(o.Diff, s, intent)
 }
 
 // conceal asks the hub as it was too, since only its configs have the passwords that the change replaces.

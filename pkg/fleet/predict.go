@@ -180,7 +180,7 @@ func (p *predictor) outcome(s plan.Snapshot, next plan.Plan) Outcome {
 		return o
 	}
 	o.From, o.CRDs = agent.Namespace, rewritesCRDs(p.Addon.Name, intent.Items, works)
-	p.compare(&o, s, intent.Items, works)
+	p.compare(&o, s, intent, works)
 	switch {
 	case o.From != o.To:
 		// Every object changes its namespace, which goes without saying.

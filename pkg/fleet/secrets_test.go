@@ -79,5 +79,5 @@ var _ = DescribeTable("A refusal in a status row", func(role work.Role, problem 
 	Expect(w.Status([]string{"demo"}, nil)).To(HaveExactElements(HaveField("Problem", HaveSuffix(problem))))
 },
 	Entry("has no value of a Secret", work.Agent, `Invalid value: "x-(hidden)"`),
-	Entry("is not that of a look", work.Role("look"), "No manager has reported on this addon yet."),
+	Entry("is not that of a look", work.Look, "No manager has reported on this addon yet."),
 )

@@ -116,7 +116,7 @@ func applyFailure(conditions []metav1.Condition) string {
 }
 
 // mayFail lists the roles of works whose refusal is no problem. A cluster may lack an optional kind, and it applies no look.
-var mayFail = []work.Role{work.Optional, work.Rights, "look"}
+var mayFail = []work.Role{work.Optional, work.Rights, work.Look}
 
 // failure names the first object that the managed cluster has refused.
 func failure(s plan.Snapshot, works []Work) string {

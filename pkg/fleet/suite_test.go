@@ -23,6 +23,7 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
+	"github.com/berth-addon/berth/test/answer"
 	"github.com/berth-addon/berth/test/seeded"
 )
 
@@ -133,9 +134,16 @@ func (w *world) enable(cluster string, configs ...addonv1.AddOnConfig) {
 func (w *world) install(cluster string, created bool, configs ...addonv1.AddOnConfig) {
 	w.enable(cluster, configs...)
 	s, _ := w.settled(w.addon, cluster)
+	for _, step := range w.planner.Plan(s, now).Steps {
+		if step.Work.Labels[work.RoleLabel] == string(work.Look) {
+			step.Work.Generation = 1
+			step.Work.Status = answer.Status(step.Work)
+			s.Works = append(s.Works, work.Observe(step.Work))
+		}
+	}
 	next := w.planner.Plan(s, now)
 	for _, step := range next.Steps {
-		if step.Work.Labels[work.RoleLabel] != string(work.Namespace) {
+		if role := work.Role(step.Work.Labels[work.RoleLabel]); role != work.Namespace && role != work.Look {
 			w.store(step.Work)
 		}
 	}

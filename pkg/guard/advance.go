@@ -44,7 +44,7 @@ type Situation struct {
 	Used bool
 	// SharedWith names another addon that uses the namespace.
 	SharedWith string
-	// Abandoned says why no Job may run at all: Detaching or AddonRemoved.
+	// Abandoned says why no Job may run at all: Detaching, AddonRemoved or HandedBack.
 	Abandoned Reason
 
 	SweepImage string

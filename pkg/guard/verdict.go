@@ -27,6 +27,7 @@ const (
 	NoSweepImage      Reason = "NoSweepImage"
 	Detaching         Reason = "Detaching"
 	AddonRemoved      Reason = "AddonRemoved"
+	HandedBack        Reason = "HandedBack"
 	Gone              Reason = "Gone"
 	Unclaimed         Reason = "Unclaimed"
 )
@@ -44,6 +45,7 @@ var explanations = map[Reason]string{
 	NoSweepImage:      "the manager knows no image for the cleanup Job; set --sweep-image",
 	Detaching:         "the cluster is being detached",
 	AddonRemoved:      "the ClusterManagementAddOn was deleted",
+	HandedBack:        "the addon was handed back",
 	Gone:              "it does not exist, or is already being deleted",
 	Unclaimed:         "the cluster has not yet reported whether Berth created it",
 }

@@ -53,6 +53,9 @@ type Choice struct {
 func Choose(s Snapshot) (Choice, *Trouble) {
 	r, problem := resolve.Resolve(s.input())
 	if problem != nil {
+		if Reason(problem.Reason) == ConfigInvalid {
+			problem.What = s.quoteUnrendered(problem.What)
+		}
 		return Choice{}, s.trouble(Reason(problem.Reason), problem.What, problem.Fix)
 	}
 	return Choice{

@@ -16,8 +16,7 @@ const AllowNewClaimsAnnotation = "berth.dev/allow-new-claims"
 
 // claimsRenamed refuses a release in which a StatefulSet would start with empty volumes, beside those that have its data.
 func (s Snapshot) claimsRenamed(intent Intent) *Trouble {
-	if intent.change == nil || intent.change.In(stored.RollingBack) ||
-		s.MCA.Annotations[AllowNewClaimsAnnotation] == "true" || s.CMA.Annotations[AllowNewClaimsAnnotation] == "true" {
+	if intent.change == nil || intent.change.In(stored.RollingBack) || s.consents(AllowNewClaimsAnnotation) {
 		return nil
 	}
 	stems := map[manifest.ID]manifest.ID{}

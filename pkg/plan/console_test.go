@@ -85,7 +85,10 @@ var failures = map[plan.Reason]struct {
 		s.works, s.fields["StatefulSet"] = nil, "db"
 		s.inheriting(database).run().configured("team-blue").MCA.Annotations[plan.AllowMoveAnnotation] = "true"
 	}, "StatefulSet agent-system/db"},
-	plan.AgentUnready: {func(s *scene) { s.fields[".readyReplicas"] = "" }, "Deployment agent-system/agent"},
+	plan.ObjectConflict: {func(s *scene) { s.having(settings).with(manifests(deployment, crd, settings)) }, "ConfigMap agent-system/settings"},
+	plan.KindMissing:    {func(s *scene) { s.with(manifests(deployment, crd, settings)).unserved = []string{"v1/ConfigMap"} }, "ConfigMap agent-system/settings"},
+	plan.LookFailed:     {func(s *scene) { s.with(manifests(deployment, crd, settings)).unreadable = "ConfigMap" }, "ConfigMap agent-system/settings"},
+	plan.AgentUnready:   {func(s *scene) { s.fields[".readyReplicas"] = "" }, "Deployment agent-system/agent"},
 }
 
 // declaredTroubles reads the errors and the waits from the source, so that a new one cannot go untested.

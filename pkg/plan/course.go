@@ -48,13 +48,15 @@ func (in installation) begun() stored.State {
 	progress := was.Progress
 	if len(in.states()) == 0 {
 		// Nothing shows whether a restored installation is older than Berth's running delete hooks.
-		progress = stored.Progress{DeleteHooks: !in.restored(was, was.Namespace), Rollback: in.MCA.Annotations[RollbackAnnotation]}
+		progress = stored.Progress{DeleteHooks: !in.restored(was, was.Namespace) && !in.intent.adoption.running, Rollback: in.MCA.Annotations[RollbackAnnotation]}
 	}
-	if progress.Change, progress.Retry = change, cmp.Or(in.MCA.Annotations[RetryAnnotation], progress.Retry); change == nil {
+	progress.Answers, progress.AskedFor = in.intent.questions.packed, in.intent.questions.occasion
+	if progress.Change, progress.Retry = change, in.retry(was); change == nil {
 		to.Release.Healthy, to.Release.OldHooks = was.Release.Healthy, was.Release.OldHooks || was.Release.Input == ""
 		to.Progress = progress
 		return to
 	}
+	progress = in.intent.adoption.noted(progress)
 	if progress.Change = new(*change); change.Since.IsZero() {
 		progress.Change.Scheduled, progress.Left = in.scheduled(), nil
 		progress.Latest, progress.Migrated = max(progress.Latest, change.Number), progress.Migrated || in.migrating(was)
@@ -155,7 +157,7 @@ func (in installation) arrived(found checkup) bool {
 // settled ends the change. The write that says so also prunes, and lets OCM's rollout go on.
 func (in installation) settled() installation {
 	progress := in.next.Progress
-	progress.Change, progress.Previous, progress.Backup, progress.Migrated = nil, nil, "", false
+	progress.Change, progress.Previous, progress.Backup, progress.Migrated, progress.Adopted = nil, nil, "", false, nil
 	in.next, in.backup = in.intent.To.state, ""
 	in.next.Progress, in.next.Release.Healthy = progress, true
 	return in

@@ -1,10 +1,14 @@
 package plan
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/Masterminds/semver/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/berth-addon/berth/internal/stored"
-	"github.com/berth-addon/berth/pkg/render"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -15,11 +19,12 @@ func (in installation) deployCRDs() (o outcome) {
 		// A spacer must exist before an inherited work loses its label.
 		o = in.space(in.bins())
 	}
-	for _, bin := range work.Pack(in.Addon.Name, in.intent.having(work.CRDs), works) {
+	q := in.inquiry()
+	items := slices.DeleteFunc(in.intent.having(work.CRDs), func(item work.Item) bool { return !q.clear(item).verdict.Writes() })
+	newer := slices.DeleteFunc(slices.Clone(works), func(seen *work.Seen) bool { return !q.outdates(seen) })
+	for _, bin := range work.PackBeside(in.Addon.Name, items, works, newer) {
 		desired := in.desired(bin.Name, bin.Role, bin.Items)
-		if known := string(in.intent.rendered.known); known != in.was.Generated && known != "" {
-			desired.Annotations[stored.GeneratedKey] = known
-		}
+		in.notePending(desired)
 		if gone := vanished(bin.Seen); len(gone) > 0 {
 			// The work agent would create them again only after minutes.
 			desired.Reapply = hash(desired.Reapply, gone)
@@ -27,24 +32,56 @@ func (in installation) deployCRDs() (o outcome) {
 		if len(bin.Items) == 0 {
 			o = o.and(removing(bin.Seen))
 		} else {
-			o = o.and(writing(desired, bin.Seen))
+			o = o.and(writingVersion(desired, bin.Seen, q.rendered.version))
 		}
 	}
 	return o
 }
 
-// generated adds the values that a CRD work keeps until the state has them. A CRD may hold a CA that the chart
-// made, and with a new one on every pass the CRDs would never be done.
-func (s Snapshot) generated(state stored.State) render.Generated {
-	known := state.Generated
-	for _, seen := range living(s.own(work.CRDs)) {
-		if pending := seen.Annotations[stored.GeneratedKey]; pending != "" {
-			if merged, err := stored.MergeGenerated(known, pending); err == nil {
-				known = merged
-			}
+// writingVersion has a CRD work say which version of the chart last changed it.
+func writingVersion(desired work.Desired, seen *work.Seen, version string) outcome {
+	if version == "" {
+		return writing(desired, seen)
+	}
+	if seen != nil {
+		desired.Annotations[stored.ChartVersionKey] = cmp.Or(seen.Annotations[stored.ChartVersionKey], version)
+		if o := writing(desired, seen); !o.changesSpec() {
+			return o
 		}
 	}
-	return render.Generated(known)
+	desired.Annotations[stored.ChartVersionKey] = version
+	return writing(desired, seen)
+}
+
+// outdates reports whether a later version of the chart wrote the CRD work, which must then stay as it is.
+func (q inquiry) outdates(seen *work.Seen) bool {
+	written := seen.Annotations[stored.ChartVersionKey]
+	if written == "" || written == q.rendered.version {
+		return false
+	}
+	theirs, err := semver.NewVersion(written)
+	ours, otherErr := semver.NewVersion(q.rendered.version)
+	return err == nil && otherErr == nil && theirs.GreaterThan(ours)
+}
+
+// servedKinds lists what a CRD serves, each as APIVERSION/KIND.
+func servedKinds(crd *unstructured.Unstructured) (kinds []string) {
+	group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
+	kind, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
+	versions, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
+	list, _ := versions.([]any)
+	for _, version := range list {
+		if fields, _ := version.(map[string]any); fields["served"] == true {
+			kinds = append(kinds, fmt.Sprintf("%s/%s/%s", group, fields["name"], kind))
+		}
+	}
+	return kinds
+}
+
+// crdsApplied reports whether the addon's works have CRDs, and the cluster has answered all of them.
+func (s Snapshot) crdsApplied() bool {
+	works := living(s.own(work.CRDs))
+	return len(works) > 0 && !slices.ContainsFunc(works, func(seen *work.Seen) bool { return !seen.Answered })
 }
 
 // withCRDsOf replaces each CRD that the other render has too.
@@ -78,12 +115,12 @@ func (in installation) crdsUnready() []*Trouble {
 			return []*Trouble{trouble(CRDTerminating, "%s is being deleted, and Berth installs it again once it has gone. "+
 				"If this lasts, look at the finalizers of its resources: kubectl get %s -A", entry.ID, entry.ID.Name)}
 		case entry.Failure != "" && !seen.Inherited():
-			return []*Trouble{{ApplyFailed, refusal(entry, seen)}}
+			return []*Trouble{{ApplyFailed, in.refusal(entry, seen)}}
 		}
 		ready = ready && entry.Acknowledged && !entry.Missing
 	}
 	if ready {
 		return nil
 	}
-	return []*Trouble{trouble(Applying, "Waiting for the managed cluster to apply the addon's CRDs.")}
+	return []*Trouble{{Applying, awaitingCluster}}
 }

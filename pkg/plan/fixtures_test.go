@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
@@ -28,6 +29,7 @@ import (
 const (
 	home       = "agent-system"
 	agentWork  = "berth.agent.agent.0"
+	lookWork   = "berth.agent.look.0"
 	rightsWork = "berth.agent.rights.0"
 	homeWork   = "berth.agent.namespace." + home
 	oldWork    = "addon-agent-deploy-0"
@@ -35,7 +37,7 @@ const (
 	deployment = `{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"name":"agent","namespace":"agent-system"},
 		"spec":{"template":{"spec":{"containers":[{"name":"agent","image":"example.test/agent:1"}]}}}}`
 	crd = `{"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"things.agent.test"},
-		"spec":{"group":"agent.test","scope":"Namespaced","names":{"kind":"Thing","plural":"things"}}}`
+		"spec":{"group":"agent.test","scope":"Namespaced","names":{"kind":"Thing","plural":"things"},"versions":[{"name":"v1","served":true}]}}`
 	namespace = `{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"agent-system"}}`
 	claim     = `{"apiVersion":"v1","kind":"PersistentVolumeClaim","metadata":{"name":"data","namespace":"agent-system"}}`
 	webhook   = `{"apiVersion":"admissionregistration.k8s.io/v1","kind":"ValidatingWebhookConfiguration","metadata":{"name":"agent"}}`
@@ -82,6 +84,11 @@ type scene struct {
 	started []string
 	// markers holds that of each namespace that the work agent has created.
 	markers map[string]string
+	// residents are the objects that a look finds, and unserved the kinds and versions that it does not, as APIVERSION/KIND.
+	residents []*unstructured.Unstructured
+	unserved  []string
+	// unreadable names a kind that the work agent may not read.
+	unreadable string
 }
 
 func newScene() *scene {
@@ -235,6 +242,10 @@ func (s *scene) answer(w *workv1.ManifestWork) {
 	w.Finalizers = []string{workv1.ManifestWorkFinalizer}
 	w.Status = workv1.ManifestWorkStatus{Conditions: []metav1.Condition{{Type: workv1.WorkApplied, ObservedGeneration: w.Generation}}}
 	seen := work.Observe(w)
+	if seen.Role() == work.Look {
+		s.answerLook(w)
+		return
+	}
 	for _, entry := range seen.Entries {
 		id := entry.ID
 		if _, exists := s.markers[id.Name]; !exists && seen.Role() == work.Namespace {
@@ -293,7 +304,7 @@ func (s *scene) feedback(w *workv1.ManifestWork, entry work.Entry, resource stri
 func (s *scene) at() (namespaces []string) {
 	for _, seen := range s.snapshot().Works {
 		for _, entry := range seen.Entries {
-			if entry.ID.Kind == "Deployment" {
+			if entry.ID.Kind == "Deployment" && seen.Role() != work.Look {
 				namespaces = append(namespaces, entry.ID.Namespace)
 			}
 		}
@@ -305,7 +316,7 @@ func (s *scene) at() (namespaces []string) {
 func (s *scene) body(kind string) (text string) {
 	for _, seen := range s.snapshot().Works {
 		for _, entry := range seen.Entries {
-			if entry.ID.Kind == kind && seen.Role() != work.Namespace && seen.Role() != work.Rights {
+			if entry.ID.Kind == kind && seen.Role() != work.Namespace && seen.Role() != work.Rights && seen.Role() != work.Look {
 				text += entry.Body()
 			}
 		}

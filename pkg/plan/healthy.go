@@ -54,7 +54,7 @@ func (in installation) examining(counts func(*work.Seen, manifest.ID) bool) (fou
 			found.cause = cause
 		}
 		if entry.Failure != "" && (seen.Role() != work.Resources || found.cause.Problem == "") {
-			refused = cmp.Or(refused, stored.Cause{Object: entry.ID, Problem: stored.Refused, Detail: shortened(entry.Failure, 600)})
+			refused = cmp.Or(refused, stored.Cause{Object: entry.ID, Problem: stored.Refused, Detail: entry.Failure})
 		}
 	}
 	found.cause = cmp.Or(refused, found.cause)

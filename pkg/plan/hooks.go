@@ -6,6 +6,7 @@ import (
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/berth-addon/berth/internal/look"
 	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/work"
@@ -112,6 +113,9 @@ func (t turn) started() bool {
 		return false
 	}
 	run, entry := runOf(t.seen)
+	if run.Leftover && entry.Outcome().Problem == stored.Preexisting && entry.Acknowledged {
+		return false
+	}
 	return run.ID == t.run.ID && (run.Attempt == t.run.Attempt || !hasFailed(entry.Outcome()))
 }
 
@@ -123,7 +127,7 @@ func (t turn) cause() stored.Cause {
 	}
 	switch _, entry := runOf(t.seen); {
 	case entry.Failure != "" && t.item.Role != work.Optional:
-		cause.Problem, cause.Detail = stored.Refused, shortened(entry.Failure, 600)
+		cause.Problem, cause.Detail = stored.Refused, entry.Failure
 	case !t.seen.Answered:
 	case t.waits():
 		return entry.Outcome()
@@ -159,9 +163,10 @@ func failureOf(turns []turn) stored.Cause {
 // start writes the works of the hooks that are due.
 func (in installation) start(turns []turn) (o outcome) {
 	for _, t := range due(turns) {
-		item := t.item
+		item, found := t.item, in.inquiry().clear(t.item)
+		t.run.Leftover = t.waits() && found.Presence == look.Present && len(found.owner.References) == 0
 		switch {
-		case t.started() || t.seen != nil && t.seen.Terminating():
+		case t.started() || t.seen != nil && t.seen.Terminating() || !found.verdict.Writes():
 			continue
 		case t.waits() && t.seen != nil:
 			o = o.and(removing(t.seen))
@@ -178,7 +183,7 @@ func (in installation) start(turns []turn) (o outcome) {
 }
 
 // awaited says which hook has yet to succeed.
-func awaited(turns []turn) []*Trouble {
+func (in installation) awaited(turns []turn) []*Trouble {
 	now := due(turns)
 	if len(now) == 0 {
 		return nil
@@ -190,7 +195,7 @@ func awaited(turns []turn) []*Trouble {
 	case cause.Problem == stored.Refused:
 		reason = ApplyFailed
 	}
-	return []*Trouble{trouble(reason, "The %s hook %s", now[0].run.Event, sentence(cause.String()))}
+	return []*Trouble{trouble(reason, "The %s hook %s", now[0].run.Event, sentence(in.quoteCause(cause).String()))}
 }
 
 // hookStage runs the change's hooks on one side of its objects. A change that has failed runs none.
@@ -206,7 +211,7 @@ func hookStage(when side) stage {
 			if in.next.Progress.Change.Failed() {
 				return nil
 			}
-			return awaited(in.turns(in.event(when)))
+			return in.awaited(in.turns(in.event(when)))
 		},
 	}
 }

@@ -35,13 +35,13 @@ type findings struct {
 func (in installation) inspect() (f findings) {
 	for _, seen := range living(in.own(work.Namespace)) {
 		if record := guard.RecordOf(seen); record.Phase == guard.Claiming || record.Phase == guard.Holding {
-			f.failure = cmp.Or(f.failure, refusal(record.Sight(seen).Entry, seen))
+			f.failure = cmp.Or(f.failure, in.refusal(record.Sight(seen).Entry, seen))
 			if text := withheld(record); text != "" {
 				f.notices, f.advice = append(f.notices, text), f.advice+" "+text
 			}
 		}
 	}
-	f.notices = slices.Concat(f.notices, in.otherOwners(), in.remarks())
+	f.notices = slices.Concat(f.notices, in.otherOwners(), in.remarks(), in.scaleNotices(), in.lookNotices(), in.retireHelm())
 	counts := in.judged()
 	for seen, entry := range in.entries(work.Rights, work.CRDs, work.Agent, work.Optional, work.Resources) {
 		role := seen.Role()
@@ -52,9 +52,9 @@ func (in installation) inspect() (f findings) {
 		case role == work.Resources && f.unready != "":
 			// The operator's webhook cannot answer yet.
 		case counted:
-			f.failure = cmp.Or(f.failure, refusal(entry, seen))
+			f.failure = cmp.Or(f.failure, in.refusal(entry, seen))
 		case role == work.Optional:
-			f.notices = append(f.notices, fmt.Sprintf("The optional %s is not applied: %s", entry.ID, sentence(entry.Failure)))
+			f.notices = append(f.notices, fmt.Sprintf("The optional %s is not applied: %s", entry.ID, sentence(in.quote(entry.Failure))))
 		}
 		if counted && entry.IsWorkload() {
 			f = in.withWorkload(f, entry)
@@ -68,7 +68,7 @@ func (in installation) inspect() (f findings) {
 
 func (in installation) withWorkload(f findings, entry work.Entry) findings {
 	f.workloads = true
-	switch cause := in.causeOf(entry); {
+	switch cause := in.quoteCause(in.causeOf(entry)); {
 	case cause.Problem == stored.Failed || cause.Problem == stored.NoProgress:
 		f.stalled = cmp.Or(f.stalled, sentence(cause.String()))
 		fallthrough
@@ -95,11 +95,11 @@ func (in installation) remarks() (notices []string) {
 	return notices
 }
 
-func refusal(entry work.Entry, seen *work.Seen) string {
+func (in installation) refusal(entry work.Entry, seen *work.Seen) string {
 	if entry.Failure == "" {
 		return ""
 	}
-	return fmt.Sprintf("The managed cluster refused %s, of ManifestWork %s: %s", entry.ID, seen.Name, sentence(entry.Failure))
+	return fmt.Sprintf("The managed cluster refused %s, of ManifestWork %s: %s", entry.ID, seen.Name, sentence(in.quote(entry.Failure)))
 }
 
 func (f findings) troubles() (found []*Trouble) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -27,11 +28,18 @@ type Intent struct {
 	wish     guard.Wish
 	rendered *rendered
 	// change is the way there, or nil when the works hold this release already.
-	change *stored.Change
+	change    *stored.Change
+	questions questions
+	adoption  adoption
 }
 
-// Intend chooses, and renders the agent. The snapshot must have an MCA.
+// Intend chooses, and renders the agent. The snapshot must have an MCA. It has no time, and so renews no certificate.
 func (p *Planner) Intend(s Snapshot) (Intent, *Trouble) {
+	return p.intend(s, time.Time{})
+}
+
+// intend returns the chart's questions even with a trouble, since a chart may fail for want of an answer.
+func (p *Planner) intend(s Snapshot, now time.Time) (Intent, *Trouble) {
 	choice, t := Choose(s)
 	if t != nil {
 		return Intent{}, t
@@ -41,47 +49,58 @@ func (p *Planner) Intend(s Snapshot) (Intent, *Trouble) {
 	}
 	r := choice.resolved
 	extras, err := work.Encode(s.Addon.Name, r.Variant.Extras)
+	release := releaseOf(s.Addon, r, extras)
 	// The render of an install shows whether anything has changed, and so which release this is.
-	out := p.render(s, r, s.generated(r.From), 0)
-	if err = cmp.Or(out.err, err); err != nil {
-		return Intent{}, s.renderFailed(r, err)
+	input, out, asked := p.answered(s, r, s.inputOf(r), release.Input)
+	if out = p.renewed(input, p.recovered(s, r, input, out), now); cmp.Or(out.err, err) != nil {
+		return Intent{questions: asked}, cmp.Or(asked.open, s.renderFailed(r, cmp.Or(out.err, err)))
 	}
 	to := r.To
-	to.Revision, to.Release = out.Revision, releaseOf(s.Addon, r, out, extras)
-	change := s.changeFor(r, to, out.items)
+	to.Revision, to.Release, to.Release.Output = out.Revision, release, outputOf(out, extras)
+	adopted := s.inquiry(r.From, to.Namespace, out).adoption(slices.Concat(out.items, extras))
+	change := s.changeFor(r, to, out.items, adopted.running)
 	if to.Release.Number = max(1, r.From.Release.Number); change != nil {
 		to.Release.Number = change.Number
 	}
-	if to.Release.Number > 1 && out.ReadsRelease {
-		if out = p.render(s, r, out.known, to.Release.Number); out.err != nil {
-			return Intent{}, s.renderFailed(r, out.err)
+	if input = out.again(input); to.Release.Number > 1 && out.ReadsRelease {
+		input.Release = to.Release.Number
+		if out = p.render(input); out.err != nil {
+			return Intent{questions: asked}, cmp.Or(asked.open, s.renderFailed(r, out.err))
 		}
 	}
 	to.Claims, to.Generated, to.Expires, to.Release.Hooks = out.claims, string(out.Generated), out.Expires, len(out.hooks) > 0
 	to.Upgraded = to.Release.Number > 1 || r.From.Upgraded && r.From.Namespace == to.Namespace
-	choice.To = agentOf(to, slices.Concat(r.Notices, out.Notices))
+	choice.To = agentOf(to, slices.Concat(r.Notices, out.Notices, asked.notices(s, input, out)))
 	items := slices.DeleteFunc(slices.Concat(out.items, extras), func(item work.Item) bool { return !to.Upgraded && out.upgradeOnly[item.ID] })
 	if running := r.From.Namespace; change.Failed() && running != to.Namespace {
 		// A CRD's conversion webhook must be where the addon runs.
-		r.To.Namespace = running
-		items = withCRDsOf(items, p.render(s, r, out.known, to.Release.Number))
+		input = out.again(input)
+		input.Namespace = running
+		items = withCRDsOf(items, p.render(input))
 	}
-	intent := Intent{Choice: choice, Items: items, Warnings: out.Warnings, wish: wishOf(s.Addon.Namespace, r.Settings, out), rendered: out, change: change}
+	intent := Intent{
+		Choice: choice, Items: items, Warnings: out.Warnings, wish: wishOf(s.Addon.Namespace, r.Settings, out),
+		rendered: out, change: change, questions: asked, adoption: adopted,
+	}
 	if t := s.claimsRenamed(intent); t != nil {
-		return Intent{}, t
+		return Intent{questions: asked}, cmp.Or(asked.open, t)
 	}
 	return intent, nil
 }
 
-func (p *Planner) render(s Snapshot, r resolve.Resolved, generated render.Generated, release int) *rendered {
-	if r.Variant.Content == nil {
-		return &rendered{}
-	}
-	return p.renders.get(render.Input{
+func (s Snapshot) inputOf(r resolve.Resolved) render.Input {
+	return render.Input{
 		Definition: &s.Addon.Definition, Content: r.Variant.Content, Namespace: r.To.Namespace,
 		Values: r.Variant.Values, Variables: r.Variant.Variables, Workloads: r.Settings,
-		ClusterName: r.Cluster.Name, KubeVersion: r.Cluster.KubeVersion, OpenShift: r.Cluster.OpenShift, Generated: generated, Release: release,
-	})
+		ClusterName: r.Cluster.Name, KubeVersion: r.Cluster.KubeVersion, OpenShift: r.Cluster.OpenShift, Generated: s.generated(r.From),
+	}
+}
+
+func (p *Planner) render(input render.Input) *rendered {
+	if input.Content == nil {
+		return &rendered{}
+	}
+	return p.renders.get(input)
 }
 
 func (s Snapshot) renderFailed(r resolve.Resolved, err error) *Trouble {
@@ -89,7 +108,7 @@ func (s Snapshot) renderFailed(r resolve.Resolved, err error) *Trouble {
 	if r.Config != nil {
 		with = " with " + origin.Of(origin.Config, r.Config).String()
 	}
-	return s.trouble(RenderFailed, fmt.Sprintf("cannot render %s%s: %v", s.Addon.Name, with, err), "")
+	return s.trouble(RenderFailed, fmt.Sprintf("cannot render %s%s: %s", s.Addon.Name, with, s.quoteUnrendered(err.Error())), "")
 }
 
 // having returns the items of these roles.

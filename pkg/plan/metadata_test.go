@@ -30,8 +30,9 @@ func (s *scene) namespaceManifest() *unstructured.Unstructured {
 var _ = Describe("The install namespace", func() {
 	It("gets the definition's labels and annotations, over the chart's, before it gets the agent", func() {
 		s := nodeAgent()
-		Expect(writes(s.next())).To(ConsistOf("create " + homeWork))
+		Expect(writes(s.next())).To(ConsistOf("create "+homeWork, "create "+lookWork))
 		s.pass()
+		s.answer(s.work(lookWork))
 		s.answer(s.work(homeWork))
 		s.offline = true
 

@@ -34,7 +34,7 @@ func (in installation) claims() []string {
 	if intent := in.intent; intent != nil && !intent.To.Fixed {
 		names = append(names, intent.To.Namespace)
 	}
-	if !in.Installed() || in.detaching() || !in.registered() {
+	if !in.Installed() || in.detaching() || !in.registered() || in.handsBack() {
 		return names
 	}
 	for _, seen := range living(in.own(work.Agent)) {
@@ -92,7 +92,7 @@ func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now ti
 		Now: now, Nonce: s.Nonce,
 	}
 	switch {
-	case !s.Installed():
+	case !s.Installed() || s.handsBack():
 		situation.Demand = guard.Unwanted
 	case intent == nil:
 	case intent.To.Namespace == namespace && !intent.To.Fixed:
@@ -112,6 +112,8 @@ func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now ti
 		situation.Abandoned = guard.Detaching
 	case !s.registered():
 		situation.Abandoned = guard.AddonRemoved
+	case s.handsBack():
+		situation.Abandoned = guard.HandedBack
 	}
 	if situation.Work != nil && p.SweepImage != "" {
 		situation.SweepImage = render.Mirror(guard.RecordOf(situation.Work).Wish.Registries, p.SweepImage)

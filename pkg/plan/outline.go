@@ -24,6 +24,7 @@ type Stage struct {
 
 // The names of the stages that are not hooks.
 const (
+	stageLook      = "look"
 	stageNamespace = "namespace and rights"
 	stageCRDs      = "CRDs"
 	stageObjects   = "objects, until healthy"
@@ -46,7 +47,9 @@ func (s Snapshot) Stage() Stage {
 			return Stage{"deleting its " + stageResources, seen.DeletionTimestamp.Time}
 		}
 	}
-	switch {
+	switch seen := s.lookWork(); {
+	case change == nil && seen != nil && slices.ContainsFunc(seen.Entries, func(e work.Entry) bool { return e.ID.Kind != "CustomResourceDefinition" }):
+		return Stage{stageLook, seen.CreationTimestamp.Time}
 	case change == nil || !s.Installed():
 		return Stage{}
 	case change.In(stored.RollingBack):

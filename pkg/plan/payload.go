@@ -91,8 +91,12 @@ func (in installation) undelivered() []*Trouble {
 	if i := slices.IndexFunc(in.own(work.Resources), (*work.Seen).Terminating); i >= 0 {
 		return []*Trouble{terminating(in.own(work.Resources)[i])}
 	}
-	bins, change := in.bins(), in.next.Progress.Change
-	if slices.ContainsFunc(bins, func(bin *work.Bin) bool { return bin.Blocked }) || change != nil && slices.ContainsFunc(change.Replaced, in.withdrawn) ||
+	bins, change, q := in.bins(), in.next.Progress.Change, in.inquiry()
+	uncleared := slices.ContainsFunc(in.wanted(), func(item work.Item) bool {
+		seen, _ := in.holding(item.ID)
+		return seen == nil && item.Role != work.Optional && !q.clear(item).verdict.Writes()
+	})
+	if uncleared || slices.ContainsFunc(bins, func(bin *work.Bin) bool { return bin.Blocked }) || change != nil && slices.ContainsFunc(change.Replaced, in.withdrawn) ||
 		slices.ContainsFunc(objectRoles, func(role work.Role) bool { return in.fill(bins, role).changesSpec() }) {
 		return []*Trouble{trouble(Applying, "Waiting for the managed cluster to apply the addon's objects.")}
 	}
@@ -166,6 +170,7 @@ func (in installation) announcements() (events []Event) {
 	case was.Namespace != next.Namespace:
 		events = append(events, Event{Reason: AgentMoved, Message: fmt.Sprintf("Moving %s from namespace %s to %s, %s.", name, was.Namespace, next.Namespace, next.Origin.Why())})
 	}
+	events = append(events, in.adoptionEvents()...)
 	if next.Destination != "" && (was.Hold != next.Hold || was.Destination != next.Destination) {
 		events = append(events, Event{Warning: true, Reason: MoveHeld, Message: heldNotice(next)})
 	}

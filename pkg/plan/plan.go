@@ -79,22 +79,25 @@ type installation struct {
 	was, next stored.State
 	// backup holds the last healthy objects of next, packed.
 	backup string
+	survey survey
 }
 
 // Plan returns what to do next.
 func (p *Planner) Plan(s Snapshot, now time.Time) Plan {
 	in, o := installation{Snapshot: s, planner: p, now: now}, outcome{}
-	if s.Installed() && (s.ManagedCluster == nil || s.ManagedCluster.DeletionTimestamp == nil) {
-		if intent, t := p.Intend(s); t != nil {
+	if s.Installed() && !s.handsBack() && (s.ManagedCluster == nil || s.ManagedCluster.DeletionTimestamp == nil) {
+		intent, t := p.intend(s, now)
+		if in.survey.questions = intent.questions; t != nil {
 			o = troubled(t)
 		} else {
-			in.intent = &intent
+			in.intent, o.rechecks = &intent, []time.Time{intent.rendered.RenewAt}
 		}
 	}
 	var clock outcome
 	if s.Installed() {
 		in, clock = in.steered()
 	}
+	in = in.surveyed()
 	next := in.report(o.and(in.advance(clock)))
 	if s.Installed() {
 		next.InstalledIn = s.installedIn()
@@ -106,5 +109,5 @@ func (p *Planner) Plan(s Snapshot, now time.Time) Plan {
 func (p *Planner) Refused(s Snapshot, now time.Time, err error) Plan {
 	state := resolve.Running(s.states(), "")
 	return installation{Snapshot: s, planner: p, now: now, was: state, next: state}.report(troubled(trouble(WriteFailed,
-		"The hub refused a write. %s Berth keeps trying; check its rights and the hub's admission rules.", sentence(err.Error()))))
+		"The hub refused a write. %s Berth keeps trying; check its rights and the hub's admission rules.", sentence(s.Secrets(nil).Hide(err.Error())))))
 }

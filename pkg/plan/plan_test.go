@@ -16,7 +16,10 @@ import (
 var _ = Describe("An install", func() {
 	It("writes the objects once the cluster has the CRDs, and then nothing", func() {
 		s := newScene().with(manifests(deployment, crd, webhook))
-		Expect(writes(s.next())).To(Equal([]string{"create " + homeWork, "create " + rightsWork, "create berth.agent.crds.0"}))
+		Expect(writes(s.next())).To(Equal([]string{"create " + homeWork, "create " + lookWork}))
+		s.step()
+		s.answer(s.work(lookWork))
+		Expect(writes(s.next())).To(Equal([]string{"create " + rightsWork, "create berth.agent.crds.0"}))
 		s.offline = true
 		Expect(s.run().at()).To(BeEmpty())
 
@@ -36,7 +39,7 @@ var _ = Describe("An install", func() {
 		func(name string, meanwhile ...string) {
 			s := newScene().with(manifests(deployment, crd, webhook)).run()
 			s.works = []*workv1.ManifestWork{s.work(homeWork), s.work(name)}
-			Expect(writes(s.next())).To(ContainElement("create berth.agent.crds.0"))
+			Expect(writes(s.next())).To(ContainElement("create " + lookWork))
 
 			s.work(name).DeletionTimestamp = &metav1.Time{Time: s.now}
 			Expect(writes(s.next())).To(ConsistOf(meanwhile))
@@ -61,10 +64,11 @@ var _ = Describe("An install", func() {
 		other := running().uninstalled().run()
 		s := newScene()
 		s.Addon.Name, s.works = "second", other.works
-		Expect(writes(s.next())).To(BeEmpty())
+		Expect(writes(s.next())).To(ConsistOf("create berth.second.look.0"))
 
 		first := running()
 		s.works = first.works
+		s.with(manifests(strings.Replace(deployment, `"name":"agent"`, `"name":"second"`, 1)))
 		first.works = s.run().works
 		Expect(first.uninstalled().run().fate(home)).To(Equal("Holding"))
 	})

@@ -9,6 +9,8 @@ func (in installation) protect() (o outcome) {
 	var items []work.Item
 	if in.intent != nil {
 		items = in.intent.Items
+	} else if in.handsBack() {
+		items = in.toHandBack()
 	}
 	for _, seen := range in.keepers() {
 		if write, needed := work.Shield(seen, items); needed {
@@ -23,7 +25,7 @@ func (in installation) unprotected() (waits []*Trouble) {
 	const format = "Nothing changes until the managed cluster has given up its ownership of %s, in ManifestWork %s%s. Do not delete that work."
 	for _, seen := range in.keepers() {
 		for _, entry := range seen.Unprotected() {
-			waits = append(waits, trouble(ProtectionPending, format, entry.ID, seen.Name, clause(entry.Failure)))
+			waits = append(waits, trouble(ProtectionPending, format, entry.ID, seen.Name, clause(in.quote(entry.Failure))))
 		}
 	}
 	for _, step := range in.protect().steps {

@@ -29,6 +29,7 @@ const (
 	HookFailed            Reason = "HookFailed"
 	RolledBack            Reason = "RolledBack"
 	ClaimsRenamed         Reason = "ClaimsRenamed"
+	ObjectConflict        Reason = "ObjectConflict"
 )
 
 // Waits. Each but WaitingForRollout is Degraded once it has lasted too long.
@@ -47,6 +48,8 @@ const (
 	EarlierHookRunning   Reason = "EarlierHookRunning"
 	ClaimsOwned          Reason = "ClaimsOwned"
 	ResourcesTerminating Reason = "ResourcesTerminating"
+	KindMissing          Reason = "KindMissing"
+	LookFailed           Reason = "LookFailed"
 )
 
 // Reasons of healthy conditions, and of events.
@@ -60,6 +63,8 @@ const (
 	NamespaceResolved     Reason = "NamespaceResolved"
 	AgentMoved            Reason = "AgentMoved"
 	TakenOver             Reason = "TakenOver"
+	Adopted               Reason = "Adopted"
+	HandedBack            Reason = "HandedBack"
 	NamespaceKept         Reason = "NamespaceKept"
 	NamespaceDeleted      Reason = "NamespaceDeleted"
 	ConversionWebhookGone Reason = "ConversionWebhookGone"
@@ -88,14 +93,14 @@ func (r Reason) Waiting() bool {
 func (r Reason) onCluster() bool {
 	return slices.Contains([]Reason{
 		ProtectionPending, NamespaceUnusable, WorksTerminating, ApplyFailed, AgentUnready,
-		Applying, CRDTerminating, HookRunning, EarlierHookRunning, ClaimsOwned, ResourcesTerminating,
+		Applying, CRDTerminating, HookRunning, EarlierHookRunning, ClaimsOwned, ResourcesTerminating, KindMissing, LookFailed,
 	}, r)
 }
 
 // grace returns how long the trouble may last before it is Degraded.
 func (r Reason) grace(patience time.Duration) time.Duration {
 	switch {
-	case r == ApplyFailed:
+	case r == ApplyFailed || r == KindMissing:
 		// Works are applied in no order, so at first a namespace, a CRD or a right may be missing.
 		return patience / 10
 	case r == OwnerOutdated:

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -23,27 +24,35 @@ func hash(parts ...any) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
 }
 
-// releaseOf identifies an input, and the render of its install.
-func releaseOf(a *addon.Addon, r resolve.Resolved, out *rendered, extras []work.Item) stored.Release {
-	var content, version string
+// releaseOf identifies an input.
+func releaseOf(a *addon.Addon, r resolve.Resolved, extras []work.Item) stored.Release {
+	var content string
 	if c := r.Variant.Content; c != nil {
-		if content = c.Digest; c.Chart != nil {
-			version = c.Chart.Metadata.Version
-		}
-	}
-	bodies := make([]json.RawMessage, len(extras))
-	for i, item := range extras {
-		bodies[i] = item.Raw
+		content = c.Digest
 	}
 	source := hash(content, a.Values, a.Patches)
-	return stored.Release{
-		Source: source, Input: hash(source, a.Variables, a.APIVersions, a.Objects, r.To.Namespace, r.Variant.Values, r.Variant.Variables, r.Settings, bodies),
-		Output: hash(out.Revision, out.HooksRevision, version, bodies),
+	input := hash(source, a.Variables, a.APIVersions, a.Objects, r.To.Namespace, r.Variant.Values, r.Variant.Variables, r.Settings, bodiesOf(extras))
+	if a.ReleaseName != "" || len(a.LookupSecrets) > 0 {
+		input = hash(input, a.Release(), a.LookupSecrets)
 	}
+	return stored.Release{Source: source, Input: input}
+}
+
+// outputOf identifies the render of its install.
+func outputOf(out *rendered, extras []work.Item) string {
+	return hash(out.Revision, out.HooksRevision, out.version, bodiesOf(extras))
+}
+
+func bodiesOf(items []work.Item) []json.RawMessage {
+	bodies := make([]json.RawMessage, len(items))
+	for i, item := range items {
+		bodies[i] = item.Raw
+	}
+	return bodies
 }
 
 // changeFor returns the change that leads to the release, or nil when the works hold it. A new one has no time yet.
-func (s Snapshot) changeFor(r resolve.Resolved, to stored.State, items []work.Item) *stored.Change {
+func (s Snapshot) changeFor(r resolve.Resolved, to stored.State, items []work.Item, adopts bool) *stored.Change {
 	was, retried := r.From, s.retried(r.From)
 	current, home := was.Progress.Change, lastGood(was)
 	next := &stored.Change{
@@ -53,7 +62,7 @@ func (s Snapshot) changeFor(r resolve.Resolved, to stored.State, items []work.It
 	}
 	switch {
 	case len(s.states()) == 0 || was.Namespace == "":
-		if s.restored(was, to.Namespace) {
+		if adopts || s.restored(was, to.Namespace) {
 			next.Kind = stored.Refresh
 		}
 	case s.halfUninstalled() && (current == nil || current.Kind != stored.Install):
@@ -115,6 +124,11 @@ func lastGood(state stored.State) stored.State {
 // reopens reports whether a change that failed is to be tried again although nobody has edited anything.
 func reopens(current, next stored.Change, retried bool) bool {
 	return current.Failed() && (retried || current.Kind == stored.Refresh && current.Output != next.Output)
+}
+
+// retry returns the last request to try again.
+func (s Snapshot) retry(state stored.State) string {
+	return cmp.Or(s.MCA.Annotations[RetryAnnotation], state.Progress.Retry)
 }
 
 func (s Snapshot) retried(state stored.State) bool {

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/berth-addon/berth/internal/look"
 	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/guard"
@@ -36,6 +38,27 @@ type rendered struct {
 	stems       []manifest.ID
 	pullSecret  bool
 	conversions []string
+	// kinds holds the CRD that serves each of the addon's own, by APIVERSION/KIND, and version is the chart's.
+	kinds   map[string]manifest.ID
+	version string
+	// schemas remembers the look.Detail of each CRD, since clusters that use someone else's need it on every pass.
+	schemas sync.Map
+}
+
+// again returns the input with the values that this render of it generated.
+func (r *rendered) again(input render.Input) render.Input {
+	if r.err == nil {
+		input.Generated = r.known
+	}
+	return input
+}
+
+func (r *rendered) schemaDetail(crd work.Item) look.Detail {
+	detail, known := r.schemas.Load(crd.Digest)
+	if !known {
+		detail, _ = r.schemas.LoadOrStore(crd.Digest, look.SchemaDetail(crd))
+	}
+	return detail.(look.Detail)
 }
 
 func renderForAnyCluster(input render.Input) *rendered {
@@ -48,9 +71,12 @@ func renderForAnyCluster(input render.Input) *rendered {
 func renderAndEncode(input render.Input) *rendered {
 	output, err := render.Render(input)
 	if err != nil {
-		return &rendered{err: err}
+		return &rendered{err: err, Output: render.Output{Questions: render.QuestionsOf(err)}}
 	}
-	r := &rendered{Output: output, upgradeOnly: map[manifest.ID]bool{}, late: map[manifest.ID]bool{}}
+	r := &rendered{Output: output, upgradeOnly: map[manifest.ID]bool{}, late: map[manifest.ID]bool{}, kinds: map[string]manifest.ID{}}
+	if c := input.Content.Chart; c != nil {
+		r.version = c.Metadata.Version
+	}
 	r.Objects, r.Hooks = nil, nil
 	all := slices.Clone(output.Objects)
 	for _, h := range output.Hooks {
@@ -94,6 +120,9 @@ func (r *rendered) note(obj addon.Object, input render.Input) {
 			r.Notices = append(r.Notices, fmt.Sprintf("The policy whenDeleted: Delete of %s is not applied: Berth deletes no volume claim.", id))
 		}
 	case "CustomResourceDefinition":
+		for _, kind := range servedKinds(obj.Unstructured) {
+			r.kinds[kind] = id
+		}
 		served, _, _ := unstructured.NestedString(obj.Object, "spec", "conversion", "webhook", "clientConfig", "service", "namespace")
 		if served == namespace {
 			r.conversions = append(r.conversions, id.Name)

@@ -4,13 +4,23 @@ import (
 	"slices"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+	"k8s.io/utils/ptr"
 
+	"github.com/berth-addon/berth/internal/look"
 	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
 // grant gives the work agent the extra rights that the intent needs, and those for what it still has to remove.
+// While the look holds a change up, the only new right is to read.
 func (in installation) grant() outcome {
+	if len(in.uncleared()) > 0 {
+		return in.grantToRead()
+	}
+	return in.grantToWrite()
+}
+
+func (in installation) grantToWrite() outcome {
 	items := slices.Clone(in.intent.Items)
 	for _, h := range in.intent.rendered.hooks {
 		if in.deleteHooksDue() != "" || slices.ContainsFunc(h.events, func(event helmrelease.HookEvent) bool { return !isDelete(event) }) {
@@ -20,7 +30,36 @@ func (in installation) grant() outcome {
 	if in.next.Progress.Change.In(stored.RollingBack) {
 		items = append(items, in.lastHealthy()...)
 	}
-	return in.granting(work.Grants(items), in.rights())
+	return in.granting(in.withReading(work.Grants(items)), in.rights())
+}
+
+func (in installation) grantToRead() outcome {
+	var granted []work.Grant
+	if seen := in.rights(); seen != nil {
+		granted = slices.DeleteFunc(slices.Clone(ptr.Deref(seen.Records().Grants, nil)), func(g work.Grant) bool { return g.Leaving })
+	}
+	if needed := in.withReading(granted); len(needed) > len(granted) {
+		return in.granting(needed, in.rights())
+	}
+	return outcome{}
+}
+
+// withReading adds what the look needs. Every other grant includes that, also one for an object that is leaving.
+func (in installation) withReading(grants []work.Grant) []work.Grant {
+	var earlier []work.Grant
+	if seen := in.rights(); seen != nil {
+		earlier = ptr.Deref(seen.Records().Grants, nil)
+	}
+	for _, reading := range look.Grants(in.survey.probes()) {
+		same := func(g work.Grant) bool { return g.ID == reading.ID }
+		if i := slices.IndexFunc(earlier, same); i >= 0 && slices.Contains(earlier[i].Verbs, "delete") {
+			reading.Verbs = earlier[i].Verbs
+		}
+		if !slices.ContainsFunc(grants, same) {
+			grants = append(grants, reading)
+		}
+	}
+	return grants
 }
 
 // grantForRemoval serves a work that waits for a right which went with an earlier ClusterManagementAddOn.
@@ -28,7 +67,7 @@ func (in installation) grantForRemoval() outcome {
 	if len(in.stillTerminating()) == 0 {
 		return outcome{}
 	}
-	return in.grant()
+	return in.grantToWrite()
 }
 
 // revoke ends the rights once the objects are gone.

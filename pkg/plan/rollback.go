@@ -64,7 +64,7 @@ func (in installation) askedToGoBack() bool {
 // failed gives the change up, and goes back if that can lose no data or someone has asked.
 func (in installation) failed(cause stored.Cause) installation {
 	back := cause.Problem == stored.Requested || in.whyStay() == ""
-	if in = in.changed(func(c *stored.Change) { c.Failure = cause }); !back {
+	if in = in.changed(func(c *stored.Change) { c.Failure = in.quoteCause(cause) }); !back {
 		return in
 	}
 	progress, generated := in.next.Progress, in.next.Generated

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -60,8 +59,11 @@ func (s Snapshot) heldSecrets() (values []string) {
 		for _, entry := range seen.Entries {
 			values = append(values, secretsIn(entry.ID, entry.Body())...)
 		}
-		values = append(values, generatedTexts(seen.Annotations[stored.GeneratedKey])...)
+		values = append(values, stored.GeneratedTexts(seen.Annotations[stored.GeneratedKey])...)
 		values = append(values, packedSecrets(seen.Annotations[stored.HooksKey])...)
+		if state := seen.Records().State; state != nil {
+			values = append(values, lookedUpSecrets(state.Progress.Answers)...)
+		}
 		if seen.Role() != work.Backup {
 			values = append(values, packedSecrets(seen.Annotations[stored.BackupKey])...)
 		}
@@ -89,7 +91,7 @@ func (i *Intent) secrets() (values []string) {
 	}
 	items := slices.Clone(i.Items)
 	if i.rendered != nil {
-		values = generatedTexts(string(i.rendered.known))
+		values = append(stored.GeneratedTexts(string(i.rendered.known)), lookedUpSecrets(i.questions.packed)...)
 		for _, h := range i.rendered.hooks {
 			items = append(items, h.item)
 		}
@@ -116,13 +118,10 @@ func secretsIn[Body ~string | ~[]byte](id manifest.ID, body Body) []string {
 	return redact.InManifest([]byte(body))
 }
 
-func generatedTexts(packed string) (texts []string) {
-	record, _ := stored.UnpackGenerated(packed)
-	for _, raw := range record {
-		var value any
-		if json.Unmarshal(raw, &value) == nil {
-			texts = append(texts, redact.Texts(value)...)
-		}
+func lookedUpSecrets(packed string) (values []string) {
+	answers, _ := stored.UnpackAnswers(packed) // A damaged record gives the chart nothing.
+	for _, answer := range answers {
+		values = append(values, secretsIn(manifest.ID{Kind: answer.Kind}, answer.Object)...)
 	}
-	return texts
+	return values
 }

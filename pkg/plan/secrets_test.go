@@ -27,7 +27,7 @@ var _ = ginkgo.Describe("The secrets of an installation", func() {
 	}
 	sesame := secret("sesame")
 	packed := stored.PackManifests([]stored.Manifest{{ID: sesame.ID, Raw: sesame.Raw}})
-	generated, _ := stored.Generated{"call": json.RawMessage(`{"Key":"sesame"}`)}.Pack()
+	generated, _ := stored.Generated{Values: []stored.Value{{Func: "randAlpha", Result: json.RawMessage(`"sesame"`)}}}.Pack()
 
 	var in installation
 	add := func(name string, role work.Role, annotations map[string]string, items ...work.Item) {

@@ -26,8 +26,10 @@ var (
 	// prerequisites come before an install, an edit, an upgrade or a move.
 	prerequisites = []stage{
 		{installation.grantForRemoval, installation.stillTerminating},
-		{wait: installation.namespaceUnready},
+		{write: installation.ask},
 		{write: installation.grant},
+		{wait: installation.namespaceUnready},
+		{installation.leftOut, installation.uncleared},
 		{installation.deployCRDs, installation.crdsUnready},
 		{wait: installation.earlierHook},
 	}
@@ -52,7 +54,20 @@ var (
 		{wait: installation.claimsOwned},
 		{write: installation.deploy},
 	}
+	// asking serves a chart that does not render without its answers, and going back without a configuration.
+	asking = []stage{
+		{write: installation.ask},
+		{write: installation.grantToRead},
+		{write: installation.leftOut},
+	}
+	// handingBack follows the protection of every object.
+	handingBack = []stage{
+		{installation.unmark, installation.stillMarked},
+		{write: installation.letGo},
+		{installation.revoke, installation.handedBack},
+	}
 	uninstalling = []stage{
+		{write: installation.ask},
 		deleteHookStage(helmrelease.HookPreDelete),
 		{installation.removeResources, installation.resourcesRemain},
 		{wait: installation.claimsOwned},
@@ -69,11 +84,17 @@ func (in installation) advance(clock outcome) outcome {
 	switch {
 	case !ended:
 		return o
+	case in.handsBack():
+		rest, _ := in.run(handingBack)
+		return o.and(rest)
 	case !in.Installed():
 		rest, _ := in.run(uninstalling)
 		return o.and(rest)
-	case in.intent == nil:
+	case in.intent == nil && (in.detaching() || !in.registered()):
 		return o.and(in.supervise())
+	case in.intent == nil:
+		rest, _ := in.run(asking)
+		return o.and(rest).and(in.supervise())
 	}
 	ready, ended := in.run(prerequisites)
 	if o = o.and(ready); !ended {

@@ -70,7 +70,7 @@ func (in installation) escalate(troubles []*Trouble) (degraded *Trouble, pending
 	shown := meta.FindStatusCondition(in.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionDegraded)
 	for _, t := range troubles {
 		// The hub already shows that the cluster is offline, and its works' status is stale.
-		if t.Reason == WaitingForRollout || t.Reason.onCluster() && in.unreachable() {
+		if t.Reason == WaitingForRollout || t.Reason == HandedBack || t.Reason.onCluster() && in.unreachable() {
 			continue
 		}
 		due := in.since(t.Reason).Add(t.Reason.grace(in.timeout()))
@@ -156,7 +156,7 @@ func (in installation) setAvailable(status *addonv1.ManagedClusterAddOnStatus, a
 	}
 	parts := []string{fmt.Sprintf("%s %s in namespace %s, %s.", in.displayName(), verb, agent.Namespace, agent.Why), found.unready}
 	for _, t := range troubles {
-		if slices.Contains([]Reason{NamespaceUnusable, ProtectionPending, CRDTerminating, HookRunning, EarlierHookRunning, ClaimsOwned}, t.Reason) {
+		if slices.Contains([]Reason{NamespaceUnusable, ProtectionPending, CRDTerminating, HookRunning, EarlierHookRunning, ClaimsOwned, KindMissing}, t.Reason) {
 			parts = append(parts, t.Message)
 		}
 	}

@@ -50,8 +50,14 @@ func has(items []work.Item, id manifest.ID) bool {
 func (in installation) target() (items []work.Item) {
 	wanted, change := in.wanted(), in.next.Progress.Change
 	for _, item := range wanted {
+		var c clearance
+		if seen, _ := in.holding(item.ID); seen == nil {
+			if c = in.inquiry().clear(item); !c.verdict.Writes() {
+				continue
+			}
+		}
 		if !in.withdrawn(item.ID) {
-			items = append(items, in.adjusted(item))
+			items = append(items, in.adjusted(item, c))
 		}
 	}
 	for seen, entry := range in.entries(objectRoles...) {
@@ -59,7 +65,7 @@ func (in installation) target() (items []work.Item) {
 		case has(wanted, entry.ID) || has(items, entry.ID) || entry.Unknown() || entry.Missing && entry.Failure != "":
 		case in.lingers(seen, entry):
 			items = append(items, seen.Held(entry))
-		case in.holdsData(seen, entry) && (!entry.Orphaned || !entry.Acknowledged):
+		case in.outlasts(seen, entry) && (!entry.Orphaned || !entry.Acknowledged):
 			// A work agent that missed the orphan rule would delete it.
 			items = append(items, seen.Held(entry).Orphaning())
 		}
@@ -75,7 +81,7 @@ func (in installation) target() (items []work.Item) {
 }
 
 // adjusted fits an item to what the cluster has said of it.
-func (in installation) adjusted(item work.Item) work.Item {
+func (in installation) adjusted(item work.Item, found clearance) work.Item {
 	seen, entry := in.find(item.ID)
 	switch change := in.next.Progress.Change; {
 	case seen == nil:
@@ -89,7 +95,7 @@ func (in installation) adjusted(item work.Item) work.Item {
 		// Beside a kind that the cluster lacks, the work agent would delete nothing, and a move would leave two agents.
 		item.Role = work.Optional
 	}
-	return item
+	return in.yielding(item, found)
 }
 
 // exclusive matches what two Pods, or two Services, cannot both have.
@@ -123,6 +129,12 @@ func (in installation) oldHookUnfinished() bool {
 		}
 	}
 	return false
+}
+
+// outlasts reports whether the object stays on the cluster when a change drops it. One that was adopted is not the addon's to delete
+// before a release with it has been healthy.
+func (in installation) outlasts(seen *work.Seen, entry work.Entry) bool {
+	return in.holdsData(seen, entry) || slices.Contains(in.was.Progress.Adopted, entry.ID)
 }
 
 // holdsData reports whether deleting the object could lose a secret or a volume.
@@ -161,7 +173,7 @@ func (in installation) leftBehind() []manifest.ID {
 	}
 	wanted := sync.OnceValue(in.wanted)
 	for seen, entry := range in.entries(objectRoles...) {
-		if in.holdsData(seen, entry) && !entry.Orphaned && !entry.Unknown() && !slices.Contains(left, entry.ID) && !has(wanted(), entry.ID) && !in.lingers(seen, entry) {
+		if in.outlasts(seen, entry) && !entry.Orphaned && !entry.Unknown() && !slices.Contains(left, entry.ID) && !has(wanted(), entry.ID) && !in.lingers(seen, entry) {
 			left = append(left, entry.ID)
 		}
 	}

@@ -51,7 +51,7 @@ func (s Snapshot) deleteHooksSetting() (setting string) {
 }
 
 func (s Snapshot) refusesDeleteHooks() bool {
-	return s.deleteHooksSetting() != "" && s.deleteHooksSetting() != "true"
+	return s.handsBack() || s.deleteHooksSetting() != "" && s.deleteHooksSetting() != "true"
 }
 
 // deleteHooksDue returns the packed hooks that an uninstall of the intent would run.
@@ -137,7 +137,10 @@ func deleteHookStage(event helmrelease.HookEvent) stage {
 		},
 		wait: func(in installation) []*Trouble {
 			turns := in.deleteTurns(event)
-			waits, end := awaited(turns), in.hookDeadline(turns)
+			waits, end := in.awaited(turns), in.hookDeadline(turns)
+			if obstacles := in.obstacles(in.survey.of(due(turns))); len(obstacles) > 0 {
+				return obstacles
+			}
 			switch needed := event == helmrelease.HookPreDelete && in.leavesData(); {
 			case len(waits) == 0 || !needed && !end.IsZero() && !in.now.Before(end):
 				return nil

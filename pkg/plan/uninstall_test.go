@@ -18,6 +18,8 @@ var _ = Describe("An ordered uninstall", func() {
 		s := hooked("slow")
 		Expect(s.work(agentWork).OwnerReferences).To(ConsistOf(HaveField("UID", s.CMA.UID)))
 		s.slow, s.MCA = true, nil
+		s.pass()
+		s.answer(s.work(lookWork))
 		Expect(s.next().Confirm).To(BeTrue(), "a hook must not start on a stale cache")
 		Expect(s.run().started).To(Equal([]string{"slow"}))
 		Expect(s.at()).To(ConsistOf(home))
@@ -56,6 +58,8 @@ var _ = Describe("An ordered uninstall", func() {
 
 	It("calls off a hook that an offline cluster has not got, when the addon is back", func() {
 		s := hooked("drain").uninstalled()
+		s.pass()
+		s.answer(s.work(lookWork))
 		s.offline = true
 		Expect(s.run().body("Job")).To(ContainSubstring("drain"))
 		s.MCA.DeletionTimestamp = nil

@@ -3,17 +3,31 @@ package plan
 import (
 	"slices"
 
+	"github.com/berth-addon/berth/internal/look"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
-// yielding fits an item to the fields that others own in its object. found is what a look said of an object
-// that no work holds yet, and adopted whether that is taken over from someone else.
-func (in installation) yielding(item work.Item, found work.Entry, adopted bool) work.Item {
+// yielding fits an item to the fields that others own in its object. found is zero if a work holds that.
+func (in installation) yielding(item work.Item, found clearance) work.Item {
 	if !item.Yields() {
 		return item
 	}
-	_, held := in.find(item.ID)
-	return item.Yielding(work.Site{Addon: in.Addon.Name, Held: held, Found: found, Adopted: adopted})
+	site := work.Site{Addon: in.Addon.Name, Adopted: found.verdict == look.Adopt}
+	if _, site.Held = in.find(item.ID); found.Presence == look.Present {
+		site.Found = found.Entry
+	}
+	return item.Yielding(site)
+}
+
+// yieldDetail is what yielding needs to know of an object that no work holds yet.
+func yieldDetail(item work.Item) (d look.Detail) {
+	if rule, asked := work.PullSecretsRule(item); asked {
+		d.Conditions = append(d.Conditions, rule)
+	}
+	if item.Yields() && item.ID.Group == "apps" {
+		d.Feedback = work.ScaleFeedback()
+	}
+	return d
 }
 
 // scaleNotices name the workloads whose replicas are not as their source suggests.

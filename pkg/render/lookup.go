@@ -66,10 +66,8 @@ func (a *asker) fromCluster(q Question) (object map[string]any) {
 		return nil
 	}
 	answer, _ := answerTo(q, a.in.Answers)
-	if answer.Partial || answer.Found && utiljson.Unmarshal(answer.Object, &object) != nil {
-		a.unanswerable = append(a.unanswerable, Unanswerable{objectOf(q),
-			"that is too large to be read from the cluster, so it finds nothing", supplyIt})
-		return nil
+	if answer.Found && utiljson.Unmarshal(answer.Object, &object) != nil || answer.Partial {
+		a.unanswerable = append(a.unanswerable, Unanswerable{objectOf(q), "that is too large to be read from the cluster, so it finds only the metadata", supplyIt})
 	}
 	a.questions = append(a.questions, q)
 	return object

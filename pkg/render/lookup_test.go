@@ -47,11 +47,18 @@ var _ = Describe("A chart's question", func() {
 		Entry(nil, `$apis.Has "route.openshift.io/v1"`, render.Question{APIVersion: "route.openshift.io/v1"}),
 	)
 
+	It("finds only the metadata of an object that is too large, and says so", func() {
+		in := asking(`keys (lookup "v1" "Secret" "team-blue" "login") | join ","`)
+		in.Answers = []render.Answer{{Question: loginSecret, Found: true, Partial: true, Object: json.RawMessage(`{"metadata": {}}`)}}
+		out := rendered(in)
+		Expect(data(out, "a")).To(HaveKeyWithValue("k", "metadata"))
+		Expect(out).To(And(HaveField("Questions", ConsistOf(loginSecret)), HaveField("Notices", ConsistOf(ContainSubstring("too large")))))
+	})
+
 	DescribeTable("is a notice, and finds nothing whatever the answers hold", func(arguments, notice string) {
 		in := asking("len (lookup " + arguments + ")")
 		in.Answers = []render.Answer{
 			found(render.Question{APIVersion: "v1", Kind: "Secret", Namespace: "other", Name: "login"}, `{"ok": true}`),
-			{Question: loginSecret, Found: true, Partial: true, Object: json.RawMessage(`{"metadata": {}}`)},
 		}
 		out := rendered(in)
 		Expect(data(out, "a")).To(HaveKeyWithValue("k", "0"))
@@ -59,7 +66,6 @@ var _ = Describe("A chart's question", func() {
 	},
 		Entry(nil, `"v1" "Node" "" ""`, "a list of Node"),
 		Entry(nil, `"v1" "Secret" "other" "login"`, "lookupSecrets"),
-		Entry(nil, `"v1" "Secret" "team-blue" "login"`, "too large"),
 		Entry(nil, `"v1" "SECRET" "other" "login"`, "no object can have"),
 		Entry(nil, `"v1" "Secret" "" "login"`, "no object can have"),
 		Entry(nil, `"v1" "ConfigMap" "a" "../b"`, "no object can have"),

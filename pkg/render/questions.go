@@ -78,7 +78,7 @@ func mayBeInstalled(api string) bool {
 // noteAPIs makes a question of each API that the chart asked for, and that the hub does not take for granted.
 func (a *asker) noteAPIs(apis apiVersions, granted []string) {
 	for api := range strings.SplitSeq(apis[:cap(apis)][cap(apis)-1], apiSeparator) {
-		if api == "" || slices.Contains(granted, api) {
+		if api == "" || slices.Contains(granted, api) || a.in.Content.Unasked {
 			continue
 		}
 		q := Question{APIVersion: api}

@@ -73,7 +73,11 @@ func load() (addon.Definition, *addon.Content, error) {
 		return addon.Definition{}, nil, err
 	}
 	content, err := source.ChartFS(folder)
-	return definition, content, err
+	if err != nil {
+		return addon.Definition{}, nil, err
+	}
+	content.Unasked = true
+	return definition, content, nil
 }
 
 // adapt returns a copy of an official chart that installs what the built-in one does.
@@ -84,5 +88,5 @@ func adapt(official *addon.Content) *addon.Content {
 	chart.Templates = slices.DeleteFunc(slices.Clone(chart.Templates), func(template *common.File) bool {
 		return strings.HasPrefix(template.Name, "templates/servicemonitor")
 	})
-	return &addon.Content{Chart: &chart, Digest: official.Digest}
+	return &addon.Content{Chart: &chart, Digest: official.Digest, Unasked: true}
 }

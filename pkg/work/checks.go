@@ -35,7 +35,7 @@ type checks struct {
 	// probed is false in the work of another manager or release, which asks less of a workload.
 	probed bool
 	// shared is true when the strategy lets others write into the object, and createOnly when it changes nothing there.
-	shared, createOnly bool
+	shared, createOnly, readOnly bool
 }
 
 func checksOf(config stored.Config) checks {
@@ -45,6 +45,7 @@ func checksOf(config stored.Config) checks {
 		probed:     asks(config.Feedback, stampFeedback.Name),
 		shared:     config.Strategy != nil && config.Strategy.Type != workv1.UpdateStrategyTypeUpdate,
 		createOnly: Treatment{Strategy: config.Strategy}.CreateOnly(),
+		readOnly:   config.Strategy != nil && config.Strategy.Type == workv1.UpdateStrategyTypeReadOnly,
 	}
 }
 
@@ -83,7 +84,7 @@ type finding struct {
 
 func findingsOf(conditions []metav1.Condition) (found []finding) {
 	for _, c := range conditions {
-		if c.Type == healthyCondition || c.Type == filledCondition {
+		if c.Type == healthyCondition || c.Type == filledCondition || strings.HasPrefix(c.Reason, "ConditionRule") && c.Type != workv1.ManifestComplete {
 			found = append(found, finding{c.Type, c.Status == metav1.ConditionTrue, c.Reason == workv1.ConditionRuleEvaluated, c.Message})
 		}
 	}
@@ -97,6 +98,12 @@ func (e Entry) finding(condition string) finding {
 		}
 	}
 	return finding{}
+}
+
+// Finding returns whether a condition rule holds, and its message.
+func (e Entry) Finding(condition string) (holds bool, message string) {
+	f := e.finding(condition)
+	return f.holds, f.message
 }
 
 // failedCheck returns what the definition's health check finds.
@@ -124,4 +131,9 @@ func (e Entry) MayHoldSecret() bool {
 // CreateOnly reports whether the work leaves the object as it is.
 func (e Entry) CreateOnly() bool {
 	return e.checks.createOnly
+}
+
+// ReadOnly reports whether the work does not even create it.
+func (e Entry) ReadOnly() bool {
+	return e.checks.readOnly
 }

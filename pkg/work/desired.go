@@ -41,6 +41,8 @@ const (
 	Resources Role = "resources"
 	// Hook holds one hook.
 	Hook Role = "hook"
+	// Look asks what the cluster has, before anything is written there.
+	Look Role = "look"
 	// Claims reads the owners of volume claims.
 	Claims Role = "claims"
 	// Backup and Uninstall apply nothing. They remember the last healthy objects, and the delete hooks.
@@ -72,6 +74,8 @@ type Desired struct {
 	Items []Item
 	// Reapply makes the work agent apply the work at once whenever it changes, as any change of a label does.
 	Reapply string
+	// HandedBack marks the objects as no longer the addon's.
+	HandedBack bool
 }
 
 // Verb is a kind of write.
@@ -151,6 +155,9 @@ func (d Desired) digest() string {
 	for i := range d.Items {
 		sum.Write(d.Items[i].Digest[:])
 	}
+	if d.HandedBack {
+		sum.Write([]byte("handed back"))
+	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
@@ -195,7 +202,7 @@ func (d Desired) spec() workv1.ManifestWorkSpec {
 	var spec workv1.ManifestWorkSpec
 	var orphans []workv1.OrphaningRule
 	for _, item := range d.Items {
-		spec.Workload.Manifests = append(spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: item.Raw}})
+		spec.Workload.Manifests = append(spec.Workload.Manifests, workv1.Manifest{RawExtension: runtime.RawExtension{Raw: d.marked(item)}})
 		for _, id := range item.identifiers() {
 			if item.Orphan {
 				orphans = append(orphans, workv1.OrphaningRule(id))
@@ -209,7 +216,9 @@ func (d Desired) spec() workv1.ManifestWorkSpec {
 			}
 		}
 	}
-	spec.DeleteOption = orphaning(orphans)
+	if spec.DeleteOption = orphaning(orphans); d.Role == Look {
+		spec.Executor = nobody()
+	}
 	return spec
 }
 

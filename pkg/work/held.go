@@ -3,6 +3,7 @@ package work
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"unique"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -49,6 +50,19 @@ func (e Entry) namedBy(rule workv1.ResourceIdentifier) bool {
 	}
 	_, known := manifest.Kinds{}.Resource(e.ID.GroupKind())
 	return rule == e.identifier() || !known && e.resource == ""
+}
+
+// Asks reports whether the work asks for this feedback of the object.
+func (e Entry) Asks(name string) bool {
+	return e.config != (unique.Handle[string]{}) && strings.Contains(e.config.Value(), `"name":"`+name+`"`)
+}
+
+// APIVersion returns that of the manifest.
+func (e Entry) APIVersion() string {
+	if e.version == (unique.Handle[string]{}) {
+		return ""
+	}
+	return e.version.Value()
 }
 
 // Body returns the manifest, or "" for a CRD.
@@ -101,5 +115,5 @@ func (i Item) Store() stored.Manifest {
 // Restore returns the item that Store was called on.
 func Restore(m stored.Manifest) Item {
 	treatment := Treatment{Orphan: m.Orphan || holdsData(m.ID.GroupKind()), Strategy: m.Strategy, Feedback: m.Feedback, Conditions: m.Conditions}
-	return Item{ID: m.ID, Raw: m.Raw, Role: Role(m.Role), Treatment: treatment, resources: m.Resources}.sealed()
+	return Item{ID: m.ID, APIVersion: headOf(m.Raw).APIVersion, Raw: m.Raw, Role: Role(m.Role), Treatment: treatment, resources: m.Resources}.sealed()
 }

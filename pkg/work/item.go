@@ -30,8 +30,9 @@ type Treatment struct {
 
 // Item is an encoded manifest with its treatment. Items are shared between clusters and never modified.
 type Item struct {
-	ID  manifest.ID
-	Raw []byte
+	ID         manifest.ID
+	APIVersion string
+	Raw        []byte
 	Treatment
 	// Role is the kind of work that it belongs in.
 	Role Role
@@ -55,7 +56,7 @@ func NewItem(obj *unstructured.Unstructured, kinds manifest.Kinds, role Role, tr
 		return Item{}, fmt.Errorf("encode %s: %w", id, err)
 	}
 	treatment.Orphan = treatment.Orphan || holdsData(id.GroupKind())
-	return Item{ID: id, Raw: raw, Treatment: treatment, Role: role, resources: plurals(kinds, id.GroupKind())}.sealed(), nil
+	return Item{ID: id, APIVersion: obj.GetAPIVersion(), Raw: raw, Treatment: treatment, Role: role, resources: plurals(kinds, id.GroupKind())}.sealed(), nil
 }
 
 // sealed fills in what follows from the manifest and its treatment.
@@ -134,6 +135,10 @@ func (i Item) identifiers() []workv1.ResourceIdentifier {
 	found := make([]workv1.ResourceIdentifier, len(i.resources))
 	for n, resource := range i.resources {
 		found[n] = identifier(i.ID, resource)
+	}
+	if _, known := (manifest.Kinds{}).Namespaced(i.ID.GroupKind()); i.Role == Look && !known && i.ID.Namespace != "" {
+		// The kind may have no namespaces, and a probe that no rule names would be written.
+		found = append(found, workv1.ResourceIdentifier{Group: i.ID.Group, Resource: i.resources[0], Name: i.ID.Name})
 	}
 	return found
 }

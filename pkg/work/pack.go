@@ -32,12 +32,17 @@ type Bin struct {
 // Pack spreads the items over an addon's payload works, CRD works first. An object stays in the
 // work where it is, unless it no longer fits or belongs there.
 func Pack(addonName string, items []Item, works []*Seen) []*Bin {
+	return PackBeside(addonName, items, works, nil)
+}
+
+// PackBeside is Pack, but adds nothing to those of the works that are closed, and returns no bin for them.
+func PackBeside(addonName string, items []Item, works, closed []*Seen) []*Bin {
 	// One work is retired at a time: its successor seems to lose objects only while it is still in the running.
-	for retired := []*Seen(nil); ; {
+	for retired := slices.Clone(closed); ; {
 		p := pack(addonName, items, works, retired)
 		i := slices.IndexFunc(p.bins, func(bin *Bin) bool { return !bin.retired && p.cannotPrune(bin) })
 		if i < 0 {
-			return p.bins
+			return slices.DeleteFunc(p.bins, func(bin *Bin) bool { return slices.Contains(closed, bin.Seen) })
 		}
 		retired = append(retired, p.bins[i].Seen)
 	}
@@ -115,12 +120,17 @@ const operatorPrefix = "operator-"
 // place puts the item in the first of the bins that will take it.
 func (p *packer) place(item Item, bins []*Bin) bool {
 	for _, bin := range bins {
-		if bin.Role == item.Role && !bin.retired && bin.size+len(item.Raw) <= capacity {
+		if bin.Role == item.Role && !bin.retired && bin.fits(item) {
 			p.put(item, bin)
 			return true
 		}
 	}
 	return false
+}
+
+// fits lets the marks have half of the margin.
+func (b *Bin) fits(item Item) bool {
+	return b.size+len(item.Raw)+max(0, (len(b.Items)+1)*markBytes-10<<10) <= capacity
 }
 
 func (p *packer) put(item Item, bin *Bin) {

@@ -11,6 +11,21 @@ import (
 // PlaceholderID is an object that every cluster has.
 var PlaceholderID = manifest.ID{Group: rbacv1.GroupName, Kind: "ClusterRole", Name: "admin"}
 
+// nobody is an account without rights, in a namespace that cannot exist. The work agent applies nothing for it, and still reports.
+func nobody() *workv1.ManifestWorkExecutor {
+	return &workv1.ManifestWorkExecutor{Subject: workv1.ManifestWorkExecutorSubject{
+		Type: workv1.ExecutorSubjectTypeServiceAccount, ServiceAccount: &workv1.ManifestWorkSubjectServiceAccount{Namespace: "berth.invalid", Name: "nobody"},
+	}}
+}
+
+// Probe returns the manifest of a look at an object, whose kind has this plural.
+func Probe(apiVersion string, id manifest.ID, plural string, feedback []workv1.JsonPath, conditions []workv1.ConditionRule) Item {
+	// An API server creates no object that has a resource version.
+	item := reading(apiVersion, id, Look, feedback).edited(func(obj *unstructured.Unstructured) { obj.SetResourceVersion("1") })
+	item.Conditions, item.resources = conditions, []string{plural}
+	return item.digested()
+}
+
 // reading returns a read-only manifest. With a wrong plural the work agent would write it over the object,
 // so the caller must set the item's resources unless the kind is built in.
 func reading(apiVersion string, id manifest.ID, role Role, feedback []workv1.JsonPath) Item {

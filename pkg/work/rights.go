@@ -58,10 +58,10 @@ func Grants(items []Item) []Grant {
 			continue
 		}
 		verbs := slices.DeleteFunc(slices.Clone(allVerbs), func(verb string) bool {
-			return slices.Contains(stock, verb) || verb == "delete" && item.Orphan || verb == "patch" && item.Strategy == nil
+			return slices.Contains(stock, verb) || verb == "delete" && item.Orphan || verb == "patch" && item.Strategy == nil || verb != "get" && item.Role == Look
 		})
 		if len(verbs) > 0 {
-			grants = append(grants, Grant{ID: item.ID, APIVersion: headOf(item.Raw).APIVersion, Resources: item.resources, Verbs: verbs})
+			grants = append(grants, Grant{ID: item.ID, APIVersion: item.APIVersion, Resources: item.resources, Verbs: verbs})
 		}
 	}
 	return grants

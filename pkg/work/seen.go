@@ -46,14 +46,16 @@ type Entry struct {
 	// Failure is why the manifest could not be applied at this generation.
 	Failure string
 	// Missing is true when the work agent last found no such object. Feedback is then stale.
-	Missing  bool
-	Feedback Feedback
+	Missing bool
+	// Present is true when it last read the object, and Unreadable when it could not tell.
+	Present, Unreadable bool
+	Feedback            Feedback
 
 	resource string
 	// granting is true for a role or a binding that may hold what Update wrote in it.
 	granting bool
 	// body and config are the manifest and its stored.Config as JSON. All clusters share one copy of equal ones.
-	body, config unique.Handle[string]
+	body, config, version unique.Handle[string]
 	// stamp and spec are the manifest's.
 	stamp, spec string
 	// checks are what its health depends on besides its kind, and findings the answers to its condition rules.
@@ -80,10 +82,16 @@ func Observe(w *workv1.ManifestWork) *Seen {
 			continue
 		}
 		id := h.id()
-		entry := seen.entry(id, reported[id])
+		status := reported[id]
+		if status == nil && seen.Labels[RoleLabel] == string(Look) {
+			// The work agent drops the namespace of a kind that has none.
+			status = reported[manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name}]
+		}
+		entry := seen.entry(id, status)
+		entry.version = unique.Make(h.APIVersion)
 		if entry.Orphaned = vouched || seen.orphans(entry); !vouched && id.GroupKind() != crdKind {
 			entry.granting = mayGrant(&w.Spec, i, entry)
-			entry = entry.holding(w.Spec.Workload.Manifests[i].Raw, h, w.Spec.ManifestConfigs)
+			entry = entry.holding(unmarked(w.Spec.Workload.Manifests[i].Raw, seen.Addon()), h, w.Spec.ManifestConfigs)
 		}
 		seen.Entries = append(seen.Entries, entry)
 		delete(reported, id)
@@ -128,6 +136,8 @@ func (s *Seen) entry(id manifest.ID, status *workv1.ManifestCondition) Entry {
 	entry.resource = status.ResourceMeta.Resource
 	entry.Feedback, entry.findings = feedbackOf(status.StatusFeedbacks.Values), findingsOf(status.Conditions)
 	entry.Missing = meta.IsStatusConditionFalse(status.Conditions, workv1.ManifestAvailable)
+	entry.Present = meta.IsStatusConditionTrue(status.Conditions, workv1.ManifestAvailable)
+	entry.Unreadable = meta.IsStatusConditionPresentAndEqual(status.Conditions, workv1.ManifestAvailable, metav1.ConditionUnknown)
 	applied := meta.FindStatusCondition(status.Conditions, workv1.ManifestApplied)
 	// Older agents stamp the generation on the work alone, in the same write.
 	if applied == nil || applied.ObservedGeneration != s.Generation && (applied.ObservedGeneration != 0 || !s.Answered) {

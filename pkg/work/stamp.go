@@ -1,11 +1,13 @@
 package work
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -79,14 +81,15 @@ func (e Entry) fresh() bool {
 	return e.stamp == "" || e.Feedback.Text(stampFeedback.Name) == e.stamp
 }
 
-// Unstamped returns a manifest as it was rendered.
+// Unstamped returns a manifest as it was rendered, without its stamp and its mark.
 func Unstamped(raw []byte) []byte {
-	if headOf(raw).Metadata.Annotations.Stamp == "" {
+	if !bytes.Contains(raw, []byte(stored.Prefix)) {
 		return raw
 	}
 	return Item{Raw: raw}.edited(func(obj *unstructured.Unstructured) {
 		annotations := obj.GetAnnotations()
-		if delete(annotations, stored.StampKey); len(annotations) == 0 {
+		maps.DeleteFunc(annotations, func(key, _ string) bool { return key == stored.StampKey || strings.HasPrefix(key, stored.MarkPrefix) })
+		if len(annotations) == 0 {
 			annotations = nil
 		}
 		obj.SetAnnotations(annotations)

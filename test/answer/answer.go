@@ -2,6 +2,7 @@
 package answer
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -13,19 +14,24 @@ import (
 )
 
 // Status returns what a work agent would report once the work's Deployments and Jobs have run.
-// A Deployment whose manifest has the word "broken" keeps its old Pod beside a new one that is not ready.
+// A look finds nothing. A Deployment whose manifest has the word "broken" keeps its old Pod beside a new one that is not ready.
 func Status(w *workv1.ManifestWork) (status workv1.ManifestWorkStatus) {
 	for _, kind := range []string{workv1.WorkApplied, workv1.WorkAvailable} {
 		status.Conditions = append(status.Conditions, metav1.Condition{
 			Type: kind, Status: metav1.ConditionTrue, Reason: "Answered", ObservedGeneration: w.Generation, LastTransitionTime: metav1.NewTime(time.Now()),
 		})
 	}
-	for n, entry := range work.Observe(w).Entries {
+	seen := work.Observe(w)
+	conditions := slices.Clone(status.Conditions)
+	if seen.Role() == work.Look {
+		conditions[0].Status, conditions[1].Status = metav1.ConditionFalse, metav1.ConditionFalse
+	}
+	for n, entry := range seen.Entries {
 		id := entry.ID
 		resource, _ := manifest.Kinds{}.Resource(id.GroupKind())
 		status.ResourceStatus.Manifests = append(status.ResourceStatus.Manifests, workv1.ManifestCondition{
 			ResourceMeta: workv1.ManifestResourceMeta{Ordinal: int32(n), Group: id.Group, Kind: id.Kind, Resource: resource, Namespace: id.Namespace, Name: id.Name},
-			Conditions:   status.Conditions, StatusFeedbacks: feedback(w, resource, entry),
+			Conditions:   conditions, StatusFeedbacks: feedback(w, resource, entry),
 		})
 	}
 	return status

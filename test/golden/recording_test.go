@@ -141,10 +141,10 @@ func (r recording) work(role work.Role) []*work.Seen {
 	return slices.DeleteFunc(slices.Clone(r.Works), func(seen *work.Seen) bool { return seen.Role() != role })
 }
 
-// specWrites names the writes that a managed cluster would notice.
+// specWrites names the writes that could change a managed cluster.
 func (r recording) specWrites() (found []string) {
 	for _, step := range r.next().Steps {
-		if step.Verb != work.Annotate {
+		if step.Verb != work.Annotate && step.Work.Labels[work.RoleLabel] != string(work.Look) {
 			found = append(found, string(step.Verb)+" "+step.Work.Name)
 		}
 	}
@@ -177,7 +177,7 @@ func manifests(w *workv1.ManifestWork, kind string) map[string]*unstructured.Uns
 	GinkgoHelper()
 	found := map[string]*unstructured.Unstructured{}
 	for _, m := range w.Spec.Workload.Manifests {
-		if obj := must(manifest.Decode(m.Raw))[0]; obj.GetKind() == kind {
+		if obj := must(manifest.Decode(work.Unstamped(m.Raw)))[0]; obj.GetKind() == kind {
 			found[obj.GetName()] = obj
 		}
 	}

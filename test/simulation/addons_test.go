@@ -40,7 +40,7 @@ const (
 		"spec":{"persistentVolumeClaimRetentionPolicy":{"whenDeleted":"Delete"},"volumeClaimTemplates":[{"metadata":{"name":"data"}}],
 		"template":{"spec":{"containers":[{"name":"db","image":"other.test/db:1"}]}}}}`
 	crd = `{"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"things.NAME.test","namespace":"origin"},
-		"spec":{"group":"NAME.test","scope":"Namespaced","names":{"kind":"Thing","plural":"things"}}}`
+		"spec":{"group":"NAME.test","scope":"Namespaced","names":{"kind":"Thing","plural":"things"},"versions":[{"name":"v1","served":true}]}}`
 	webhook  = `{"apiVersion":"admissionregistration.k8s.io/v1","kind":"ValidatingWebhookConfiguration","metadata":{"name":"NAME"}}`
 	settings = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"NAME-settings","namespace":"origin"},"data":{"a":"b"}}`
 	kept     = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"NAME-settings","namespace":"origin","annotations":{"` + keepKey + `":"keep"}},"data":{"a":"b"}}`
@@ -102,6 +102,8 @@ var releases = sync.OnceValue(func() (all [addonCount][]release) {
 		add("an operator", crd, thing, key)
 		add("with a key", settings, key)
 		add("with a database", settings, database)
+		add("sharing a role", settings, sharedRole("pods"))
+		add("with other rules in that role", settings, sharedRole("nodes"))
 	}
 	return all
 })

@@ -11,6 +11,7 @@ import (
 
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/work"
 )
 
 const (
@@ -18,6 +19,7 @@ const (
 	evictAfter = time.Hour
 
 	unknownKind = "the server has no such kind"
+	notAllowed  = "the executor may not apply that"
 )
 
 // agent is the work agent. While it is offline it does nothing, and afterwards it sees only the last spec.
@@ -40,8 +42,6 @@ type appliedWork struct {
 	deleting bool
 	// forfeit and collected are for the promises: see noteCollected.
 	forfeit, collected bool
-	// unpruned holds what would have been deleted by now, but for an unknown kind.
-	unpruned []*object
 	// uninstalled is true when Berth deleted its work for an uninstall, and abandoned when that went with the CMA or the cluster.
 	uninstalled, abandoned bool
 
@@ -153,8 +153,8 @@ func (w *world) apply(s *stored) {
 		owned := before != nil && slices.Contains(before.owners, applied.uid)
 		failure := w.applyManifest(applied, s, b)
 		obj := w.cluster.get(b.id)
-		sync.objects, sync.errors, sync.failed = append(sync.objects, obj), append(sync.errors, failure), sync.failed || failure != ""
-		if s.seen().Answered && !owned {
+		sync.objects, sync.errors, sync.failed = append(sync.objects, obj), append(sync.errors, failure), sync.failed || failure != "" && failure != notAllowed
+		if s.seen().Answered && !owned && s.seen().Role() != work.Look {
 			applied.noteUntracked([]*object{obj})
 		}
 	}
@@ -184,15 +184,24 @@ func (w *world) applyManifest(applied *appliedWork, s *stored, b *body) string {
 	switch {
 	case !w.cluster.serves(b.Kind) || b.Kind == "Thing" && w.cluster.get(manifest.ID{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: "things." + b.id.Group}) == nil:
 		return unknownKind
+	case s.Spec.Executor != nil && !w.cluster.permissive:
+		return notAllowed
 	case strategy == workv1.UpdateStrategyTypeReadOnly:
 		return "" // It leaves an owner reference where it is, whatever the rules say.
+	case s.seen().Role() == work.Look:
+		w.fail("the look writes %s", b.id)
 	case s.complete():
 		return ""
+	case obj != nil:
+		w.checkOverwrite(obj, s, b)
+	}
+	switch {
 	case obj == nil && b.id.Namespace != "" && !w.cluster.active(b.id.Namespace):
 		return "the namespace is missing or being deleted"
 	case obj == nil:
 		obj = w.create(&object{id: b.id, body: b, finalizer: b.Kind == "Thing", marker: b.Metadata.Annotations[guard.MarkerAnnotation]})
 		w.noteCreated(obj, s)
+		w.stampWriter(obj, s, b)
 		w.passCreation(obj, s)
 	case strategy != workv1.UpdateStrategyTypeCreateOnly && immutable(obj, b):
 		obj.refused = true
@@ -205,12 +214,13 @@ func (w *world) applyManifest(applied *appliedWork, s *stored, b *body) string {
 		if marker := b.Metadata.Annotations[guard.MarkerAnnotation]; marker != "" {
 			obj.marker = marker
 		}
-		if len(b.Rules)+len(obj.rules())+len(b.image()) > 0 && obj.body != b {
+		if len(b.Rules)+len(obj.rules())+len(b.image()) > 0 && obj.body != b && b.id.Name != "readers" {
 			w.cluster.version++
 		}
 		obj.body = b
+		w.stampWriter(obj, s, b)
 	}
-	w.noteApplied(obj)
+	obj.replaced = false
 	option := s.Spec.DeleteOption
 	w.cluster.setOwner(obj, applied.uid, option == nil || !slices.Contains(option.SelectivelyOrphan.OrphaningRules, workv1.OrphaningRule(identify(b))))
 	return ""
@@ -228,7 +238,6 @@ func (w *world) prune(applied *appliedWork) {
 	dropped := slices.DeleteFunc(slices.Clone(applied.tracked), func(old *object) bool {
 		return slices.ContainsFunc(tracked, func(obj *object) bool { return obj.id == old.id })
 	})
-	applied.noteUnpruned(dropped, known)
 	if known {
 		complete = w.release(applied, dropped)
 		sync.failed = sync.failed || !complete
@@ -240,8 +249,9 @@ func (w *world) prune(applied *appliedWork) {
 		return
 	}
 	w.log("agent prunes and reports %s", applied.name)
-	if !w.cluster.scrapers && sync.work.holding("Scraper") != nil {
-		w.passed = moment{kindMissed, applied.addon, namespaces[applied.addon]}
+	if sync.work.seen().Role() == work.Look {
+		applied.synced = *sync
+		return
 	}
 	if applied.synced = *sync; complete {
 		applied.tracked = tracked

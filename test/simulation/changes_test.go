@@ -11,6 +11,7 @@ import (
 	record "github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -56,7 +57,7 @@ func (s *stored) run() (run record.Run) {
 }
 
 func (s *stored) holding(kinds ...string) *body {
-	if s != nil {
+	if s != nil && s.seen().Role() != work.Look {
 		if i := slices.IndexFunc(s.bodies, func(b *body) bool { return slices.Contains(kinds, b.Kind) }); i >= 0 {
 			return s.bodies[i]
 		}
@@ -248,6 +249,7 @@ func (w *world) checkWorking(a int) {
 	degraded := meta.FindStatusCondition(conditions, "Degraded")
 	switch {
 	case slices.ContainsFunc(w.agents(a), (*object).current):
+	case degraded.Reason == string(plan.ObjectConflict) && g.risky:
 	case g.risky && degraded.Status == "True" && strings.Contains(degraded.Message, "does not go back"):
 		w.total["stayed, since data may have been migrated"]++
 	default:

@@ -24,6 +24,9 @@ type client struct {
 	overlooked types.UID
 	// installed and allowed are what the caches said of the addon and its moves, and abandoned what the hub said when it was last read.
 	installed, allowed, abandoned bool
+	// consent and works are from the caches too.
+	consent bool
+	works   []*stored
 }
 
 func (c *client) FindWorks(_ context.Context, _ string, names []string) (found []*work.Seen, absent []string, _ error) {
@@ -90,6 +93,10 @@ func (c *client) Apply(_ context.Context, write work.Write) error {
 		m.own = c.hub.works
 	}
 	m.wakeAll()
+	c.notePermits(after)
+	if after.seen().Role() == work.Look {
+		return nil
+	}
 	c.checkWrite(before, after)
 	c.checkChange(c, before, after)
 	c.passWrite(write.Verb, before, after)

@@ -19,6 +19,8 @@ type cluster struct {
 	objects []*object
 	// apiDown is an aggregated API that does not answer; noImage keeps Jobs from starting.
 	apiDown, noImage bool
+	// permissive gives every account all rights, also the look's executor.
+	permissive bool
 	// hooksFail makes every hook fail.
 	hooksFail bool
 	// scrapers is true once somebody has installed the CRD of that kind, which a release needs.
@@ -38,6 +40,10 @@ type object struct {
 	// body is nil unless a work has applied it.
 	body   *body
 	marker string
+	// marks and managers say who has written it. newer is true for a CRD that has more fields than the addon's.
+	marks    [addonCount]string
+	managers []string
+	newer    bool
 	// owners are AppliedManifestWorks. parent is a Pod's Deployment, and pod is the reverse.
 	owners      []types.UID
 	parent, pod *object

@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -10,6 +11,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/work"
 )
 
 // report writes the Applied conditions, and is false when the work has changed since the sync read it.
@@ -60,7 +62,11 @@ func (w *world) pollIsNews(applied *appliedWork, s *stored) bool {
 func (w *world) poll(s *stored) {
 	w.log("agent polls %s", s.Name)
 	entries, _ := w.read(s)
-	w.hub.edit(s, func(s *stored) { s.Status.ResourceStatus.Manifests = entries })
+	w.hub.edit(s, func(s *stored) { s.Status.ResourceStatus.Manifests, s.polled = entries, w.next() })
+	if s.seen().Role() == work.Look {
+		w.passed = moment{lookAnswered, s.addon, cmp.Or(s.bodies[len(s.bodies)-1].id.Namespace, namespaces[s.addon])}
+		return
+	}
 	w.notePolled(w.hub.work(s.Name))
 }
 
@@ -84,10 +90,12 @@ func (w *world) read(s *stored) (entries []workv1.ManifestCondition, changed boo
 		}
 		config, _ := configOf(s, workv1.ResourceIdentifier{Group: m.Group, Resource: m.Resource, Namespace: m.Namespace, Name: m.Name})
 		for _, rule := range config.ConditionRules {
-			holds := conditionStatus(obj.filled || obj.job.done || obj.job.failure != "")
-			if !meta.IsStatusConditionPresentAndEqual(entry.Conditions, rule.Condition, holds) {
+			holds, message := w.judge(obj, s.addon, rule)
+			if old := meta.FindStatusCondition(entry.Conditions, rule.Condition); old == nil || old.Status != conditionStatus(holds) || old.Message != message {
 				entry.Conditions, changed = slices.Clone(entry.Conditions), true
-				meta.SetStatusCondition(&entry.Conditions, metav1.Condition{Type: rule.Condition, Status: holds, Reason: workv1.ConditionRuleEvaluated, LastTransitionTime: metav1.NewTime(w.now)})
+				meta.SetStatusCondition(&entry.Conditions, metav1.Condition{
+					Type: rule.Condition, Status: conditionStatus(holds), Message: message, Reason: workv1.ConditionRuleEvaluated, LastTransitionTime: metav1.NewTime(w.now),
+				})
 			}
 		}
 		values := w.values(obj, config.FeedbackRules)
@@ -160,7 +168,8 @@ func (w *world) field(obj *object, path string) string {
 	case ".status.readyReplicas", ".status.availableReplicas":
 		return when(obj.ready() || obj.id.Kind == "StatefulSet" && obj.observed > 0, "1")
 	case `.status.conditions[?(@.type=="Progressing")].reason`, `.status.conditions[?(@.type=="ReplicaFailure")].message`,
-		".spec.updateStrategy.type", ".spec.updateStrategy.rollingUpdate.partition":
+		".spec.updateStrategy.type", ".spec.updateStrategy.rollingUpdate.partition", `.metadata.managedFields[?(@.subresource=="scale")].manager`,
+		`.metadata.managedFields[?(@.operation=="Apply")].manager`, ".spec.template.spec.imagePullSecrets[-1:].name":
 		return ""
 	case ".status.ready":
 		return when(!obj.job.done && obj.job.failure == "" && !w.cluster.noImage, "1")

@@ -45,6 +45,8 @@ type stored struct {
 	bodies []*body
 	// born is the world's serial when the work was created.
 	born int
+	// polled is the world's serial when the work agent last reported what it read.
+	polled int
 	// shielded is true once Berth has added orphan rules to it.
 	shielded bool
 	summary  *work.Seen

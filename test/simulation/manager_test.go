@@ -147,10 +147,12 @@ func (w *world) reconcile(a int) {
 	m.woken[a], m.recheck[a], m.passWrote = false, time.Time{}, false
 	w.total["plans"]++
 	w.notePlan(a, s)
+	cached := slices.DeleteFunc(slices.Concat(m.own, m.inherited), func(cached *stored) bool { return !slices.Contains(s.Works, cached.seen()) })
 	m.resume, m.stop = iter.Pull(func(yield func(struct{}) bool) {
 		c := &client{world: w, addon: a, installed: s.Installed(), turn: func() bool { return yield(struct{}{}) }}
 		c.abandoned = w.hub.abandoned(a)
 		c.allowed = s.Installed() && s.MCA.Annotations[plan.AllowMoveAnnotation] != ""
+		c.consent, c.works = s.MCA != nil && s.MCA.Annotations[plan.AdoptAnnotation] == "true", cached
 		if w.hub.installed(a) && !s.Installed() {
 			c.overlooked = w.hub.mcas[a].UID
 		}

@@ -27,11 +27,10 @@ import (
 //     it has already answered, if the spec changes before it has recorded that object.
 //   - A webhook configuration outlasts a work agent that never got, or lost, the right to delete it
 //     because the hub took away the works that grant it, or an eviction came after the uninstall.
-//   - An object that a version dropped beside an unknown kind is deleted late, even if the next version keeps it.
 //   - After a restore nothing says which of several agent works held an object. One that lands in
 //     another may be deleted and created again.
 //   - A move may be held after a takeover or a restore, for data, or for a config that names no namespace.
-//   - The work agent adopts a user's object with the same kind and name as one of the addon's.
+//   - An object is taken for the addon's if it came after the look's last reading, or in the place of one that a work holds.
 //   - A Secret that the agent replaced just before it left stays, in a namespace that is kept.
 
 // provenance is what the promises know of an object, and the system does not.
@@ -53,6 +52,8 @@ type provenance struct {
 	inheritedBy types.UID
 	// refused is true once the cluster has refused to change it, and told once the hub knows that it is filled or done.
 	refused, told bool
+	// namesake is true for a user's object that has the name of one of an addon's.
+	namesake bool
 	// run is that of a hook.
 	run record.Run
 }
@@ -65,6 +66,8 @@ type ghost struct {
 	keeps bool
 	// stranded is true once the hub has taken the addon's rights work away.
 	stranded bool
+	// permits holds what was known when each object was put into the works.
+	permits map[manifest.ID]permission
 
 	course
 }
@@ -146,12 +149,6 @@ func (a *appliedWork) noteUntracked(objects []*object) {
 	}
 }
 
-func (a *appliedWork) noteUnpruned(dropped []*object, pruning bool) {
-	a.unpruned = slices.DeleteFunc(slices.Clone(dropped), func(obj *object) bool {
-		return !slices.Contains(a.unpruned, obj) && (pruning || obj.precious())
-	})
-}
-
 func (o *object) precious() bool {
 	return o.foreign || slices.Contains([]string{"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"}, o.id.Kind) ||
 		o.body != nil && o.body.Metadata.Annotations[keepKey] == "keep"
@@ -164,8 +161,6 @@ func (w *world) checkAgentDeletes(by *appliedWork, obj *object) {
 		w.total["replaced an object that could not be changed"]++
 	case by.forfeit && obj.precious():
 		w.total["excused: deleted with a work that was not protected in time"]++
-	case obj.precious() && slices.Contains(by.unpruned, obj):
-		w.total["excused: kept only after a version had dropped it beside an unknown kind"]++
 	case obj.precious():
 		w.fail("%s was deleted with its manifest in %s", obj.id, by.name)
 	case obj.steady && !by.collected && !by.forfeit:
@@ -217,7 +212,7 @@ func (s *stored) deploysTo(namespace string) bool {
 
 func (s *stored) agentNamespace() string {
 	for _, b := range s.bodies {
-		if b.Kind == "Deployment" {
+		if b.Kind == "Deployment" && s.seen().Role() != work.Look {
 			return b.id.Namespace
 		}
 	}

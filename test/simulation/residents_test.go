@@ -20,7 +20,7 @@ func certsID(a int, namespace string) manifest.ID {
 func (w *world) replaceCerts(a int, _ string) {
 	for _, agent := range w.agents(a) {
 		if secret := w.cluster.get(certsID(a, agent.id.Namespace)); secret != nil && len(secret.owners) > 0 {
-			secret.owners, secret.replaced = nil, true
+			secret.owners, secret.replaced, secret.marks, secret.managers = nil, true, [addonCount]string{}, nil
 			w.cluster.version++
 			w.aim = moment{certsReplaced, a, agent.id.Namespace}
 		}
@@ -35,16 +35,8 @@ func (w *world) takeCertsName(a int, namespace string) {
 	if old := w.cluster.get(certsID(a, namespace)); old != nil {
 		w.delete(old)
 	}
-	w.create(&object{id: certsID(a, namespace), provenance: provenance{foreign: true, addon: a}})
+	w.create(&object{id: certsID(a, namespace), provenance: provenance{foreign: true, namesake: true, addon: a}})
 	w.aim = moment{certsTaken, a, namespace}
-}
-
-// noteApplied records that the object is now the work's, to own or to keep.
-func (w *world) noteApplied(obj *object) {
-	if obj.replaced = false; obj.foreign && obj.id.Kind == "Secret" {
-		w.total["excused: adopted by the work agent"]++
-		obj.foreign = false
-	}
 }
 
 // addMeshCertificate is Istio, or else a user who has chosen the same name.

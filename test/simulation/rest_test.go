@@ -18,6 +18,7 @@ func (w *world) finish() {
 	w.settle()
 	for a := range addonNames {
 		w.checkWorking(a)
+		w.checkConflict(a)
 	}
 	w.mend()
 	w.checkRest()
@@ -33,6 +34,10 @@ func (w *world) finish() {
 	}
 	if w.chance(25) && !w.stuckOnRights(0) && !w.stuckOnRights(1) {
 		w.checkRestore()
+	}
+	if w.chance(15) && w.hub.installed(0) && !w.stuckOnRights(0) {
+		w.checkHandBack(0)
+		return
 	}
 	for a := range addonNames {
 		w.log("== uninstall %s at rest", addonNames[a])
@@ -69,6 +74,7 @@ func (w *world) mend() {
 		}
 	}
 	w.settle()
+	w.clearAllWays()
 	for a := range addonNames {
 		if mca := w.hub.mcas[a]; mca == nil || meta.IsStatusConditionTrue(mca.Status.Conditions, "Degraded") {
 			w.retry(a, "")
@@ -76,6 +82,7 @@ func (w *world) mend() {
 		}
 	}
 	w.settle()
+	w.clearAllWays()
 }
 
 // checkOutage takes the cluster away, unknown to the hub, in the middle of a sound change. Nothing may be given up for that.
@@ -215,7 +222,9 @@ func (w *world) checkLeftovers(a int) {
 	}
 	for _, obj := range w.cluster.objects {
 		switch {
-		case obj.addon != a || obj.body == nil || obj.precious() || w.ghosts[a].wants(obj.id):
+		case obj.addon != a || obj.body == nil || obj.precious() || w.ghosts[a].wants(obj.id) || w.ghosts[1-a].wants(obj.id):
+		case obj.namesake && len(obj.owners) == 0:
+			w.total["left what a failed change had adopted"]++
 		case strings.HasPrefix(obj.id.Name, "open-cluster-management:berth:") && (w.hub.installed(a) || w.ghosts[a].stranded):
 		case (strings.HasSuffix(obj.id.Name, "-settings") || obj.id.Kind == "Secret") && w.ghosts[a].keeps && len(obj.owners) == 0:
 		case obj.holdsData() && len(obj.owners) == 0, obj.isHook() && len(obj.owners) > 0 && w.hub.installed(a):

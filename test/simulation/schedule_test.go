@@ -40,7 +40,9 @@ var (
 	deleteHooksKept  = &race{60, []actor{watchingRest, watchingRest, watchingAddons}, []string{"detach", "delete the CMA", "uninstall", "uninstall", "reinstall at once"}}
 	deleteHooksDue   = &race{slow: []actor{planning, watchingAddons}, turns: []string{"install"}}
 	resourceApplied  = &race{40, []actor{collectingOnHub}, []string{"choose a broken mirror"}}
-	kindMissed       = &race{70, []actor{collectingOnHub}, []string{"move away", "move away", "upgrade"}}
+	lookAnswered     = &race{12, []actor{planning, applying, polling}, []string{"take a name", "take a name", "ship the other addon's role", "move away", "upgrade", "crash", "go offline"}}
+	nameTaken        = &race{slow: []actor{polling, applying}, turns: []string{"install", "upgrade", "upgrade in stages", "move", "move", "reinstall at once", "consent", "restore the hub"}}
+	roleShared       = &race{slow: []actor{applying, polling}, turns: []string{"ship the other addon's role", "ship the other addon's role", "uninstall", "reinstall at once", "restore the hub"}}
 	certsReplaced    = &race{slow: []actor{applying, polling, planning}, turns: []string{"uninstall", "uninstall", "move away", "upgrade", "take the Secret's name"}}
 	certsTaken       = &race{slow: []actor{applying}, turns: []string{"uninstall"}}
 	abandoned        = &race{slow: []actor{collectingOnHub, watchingRest}}

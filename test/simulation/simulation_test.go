@@ -1,7 +1,7 @@
 // Package simulation_test drives the real executor and planner, and the real sweep decision against a model of the
 // hub, the work agent and one managed cluster, in orders of events that no lab would reach.
 //
-// promises_test.go and changes_test.go say what must hold, and name each case that is excused.
+// promises_test.go, changes_test.go and objects_test.go say what must hold, and name each case that is excused.
 package simulation_test
 
 import (
@@ -41,6 +41,7 @@ var mustReach = []string{
 	"warned of an eviction: Namespace", "warned of an eviction: CustomResourceDefinition", "a warning of an eviction was heeded",
 	"hook: first", "hook: second", "hook: last", "hook: drain", "hook: farewell", "hook: failed", "event: HookFailed", "event: RolledBack",
 	"went back: Upgrade", "went back: Move", "went back on request", "stayed, since data may have been migrated",
+	"in the way: a user's object", "in the way: another addon's object", "adopted with consent", "shared an object", "used a CRD as it is", "handed back",
 	"replaced an object that could not be changed", "an outage in the middle of a change",
 }
 

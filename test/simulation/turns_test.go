@@ -68,6 +68,11 @@ var turns = []turn{
 	{"remove the marker", 2, (*world).unmark},
 	{"replace the Secret", 6, (*world).replaceCerts},
 	{"take the Secret's name", 2, (*world).takeCertsName},
+	{"take a name", 9, (*world).takeName},
+	{"ship the other addon's role", 4, (*world).shipSharedRole},
+	{"consent", 1, func(w *world, a int, _ string) { w.annotate(a, plan.AdoptAnnotation, strconv.FormatBool(w.chance(60))) }},
+	{"heed a conflict", 9, func(w *world, a int, _ string) { w.clearTheWay(a) }},
+	{"give everyone all rights", 1, func(w *world, _ int, _ string) { w.cluster.permissive = true }},
 	{"add a mesh's certificate", 3, (*world).addMeshCertificate},
 }
 

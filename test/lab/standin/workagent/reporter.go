@@ -73,17 +73,24 @@ func (r reporter) observe(ctx context.Context, entry *workv1.ManifestCondition, 
 		return
 	}
 	set(workv1.ManifestAvailable, metav1.ConditionTrue, "ResourceAvailable", "")
+	readInto(entry, config, live, generation)
+}
 
-	const synced = "StatusFeedbackSynced"
-	entry.StatusFeedbacks.Values, err = feedback(live, config.FeedbackRules)
-	switch {
+// Read adds what the work's rules make of an object to its entry, for tests that have no cluster.
+func Read(work *workv1.ManifestWork, entry *workv1.ManifestCondition, live *unstructured.Unstructured) {
+	readInto(entry, configFor(work, entry.ResourceMeta), live, work.Generation)
+}
+
+func readInto(entry *workv1.ManifestCondition, config workv1.ManifestConfigOption, live *unstructured.Unstructured, generation int64) {
+	synced := metav1.Condition{Type: "StatusFeedbackSynced", Status: metav1.ConditionTrue, Reason: "StatusFeedbackSynced"}
+	var err error
+	switch entry.StatusFeedbacks.Values, err = feedback(live, config.FeedbackRules); {
 	case err != nil:
-		set(synced, metav1.ConditionFalse, "StatusFeedbackSyncFailed", err.Error())
+		synced.Status, synced.Reason, synced.Message = metav1.ConditionFalse, "StatusFeedbackSyncFailed", err.Error()
 	case len(config.FeedbackRules) == 0:
-		set(synced, metav1.ConditionTrue, "NoStatusFeedbackSynced", "")
-	default:
-		set(synced, metav1.ConditionTrue, synced, "")
+		synced.Reason = "NoStatusFeedbackSynced"
 	}
+	meta.SetStatusCondition(&entry.Conditions, synced)
 	setByRules(&entry.Conditions, judge(live, config.ConditionRules), generation)
 }
 
