@@ -76,6 +76,7 @@ func Observe(w *workv1.ManifestWork) *Seen {
 		reported[manifest.ID{Group: m.Group, Kind: m.Kind, Namespace: m.Namespace, Name: m.Name}] = &w.Status.ResourceStatus.Manifests[i]
 	}
 	heads, vouched := seen.inventory(w.Spec.Workload.Manifests)
+	looks := seen.Labels[RoleLabel] == string(Look)
 	seen.Entries = make([]Entry, 0, len(heads))
 	for i, h := range heads {
 		if h.Kind == "" {
@@ -83,13 +84,13 @@ func Observe(w *workv1.ManifestWork) *Seen {
 		}
 		id := h.id()
 		status := reported[id]
-		if status == nil && seen.Labels[RoleLabel] == string(Look) {
+		if status == nil && looks {
 			// The work agent drops the namespace of a kind that has none.
 			status = reported[manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name}]
 		}
 		entry := seen.entry(id, status)
 		entry.version = unique.Make(h.APIVersion)
-		if entry.Orphaned = vouched || seen.orphans(entry); !vouched && id.GroupKind() != crdKind {
+		if entry.Orphaned = vouched || seen.orphans(entry); looks || !vouched && id.GroupKind() != crdKind {
 			entry.granting = mayGrant(&w.Spec, i, entry)
 			entry = entry.holding(unmarked(w.Spec.Workload.Manifests[i].Raw, seen.Addon()), h, w.Spec.ManifestConfigs)
 		}
