@@ -6,12 +6,12 @@ linters:
 
   settings:
     # cli -> {controllers -> hub, reader -> emulator} -> fleet -> execute -> plan
-    #   -> {resolve -> {installns, render -> relocate}, guard -> work} -> stored -> {origin, addon -> manifest}
+    #   -> {resolve -> {installns, render -> relocate}, guard -> work, look -> work} -> stored -> {origin, addon -> manifest}
     depguard:
       rules:
         manifest:
           list-mode: lax
-          files: ["**/pkg/manifest/**", "**/internal/origin/**", "**/internal/textrule/**", "**/internal/yamlnode/**", "!$test"]
+          files: ["**/pkg/manifest/**", "**/internal/origin/**", "**/internal/textrule/**", "**/internal/yamlnode/**", "**/internal/redact/**", "!$test"]
           allow:
             - github.com/berth-addon/berth/internal/yamlnode
           deny: &the-rest
@@ -59,12 +59,13 @@ linters:
           list-mode: lax
           files: ["**/internal/execute/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/pkg/plan
             - github.com/berth-addon/berth/pkg/work
           deny: *the-rest
         steps:
           list-mode: lax
-          files: ["**/pkg/installns/**", "**/pkg/relocate/**", "**/pkg/work/**", "!$test"]
+          files: ["**/pkg/installns/**", "**/pkg/relocate/**", "**/pkg/work/**", "**/internal/generated/**", "!$test"]
           allow:
             - github.com/berth-addon/berth/internal/origin
             - github.com/berth-addon/berth/internal/stored
@@ -73,7 +74,7 @@ linters:
           deny: *the-rest
         guard:
           list-mode: lax
-          files: ["**/pkg/guard/**", "!$test"]
+          files: ["**/pkg/guard/**", "**/internal/look/**", "!$test"]
           allow:
             - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/pkg/addon
@@ -84,6 +85,7 @@ linters:
           list-mode: lax
           files: ["**/pkg/render/**", "**/pkg/source/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/generated
             - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/internal/patch
             - github.com/berth-addon/berth/pkg/addon
@@ -94,6 +96,8 @@ linters:
           list-mode: lax
           files: ["**/pkg/plan/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/look
+            - github.com/berth-addon/berth/internal/redact
             - github.com/berth-addon/berth/internal/origin
             - github.com/berth-addon/berth/internal/resolve
             - github.com/berth-addon/berth/internal/stored
@@ -109,6 +113,7 @@ linters:
           list-mode: lax
           files: ["**/pkg/fleet/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/redact
             - github.com/berth-addon/berth/internal/execute
             - github.com/berth-addon/berth/internal/resolve
             - github.com/berth-addon/berth/pkg/addon
@@ -162,6 +167,9 @@ linters:
         pure:
           list-mode: lax
           files:
+            - "**/internal/generated/**"
+            - "**/internal/look/**"
+            - "**/internal/redact/**"
             - "**/internal/origin/**"
             - "**/internal/patch/**"
             - "**/internal/resolve/**"
@@ -204,7 +212,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/(addon|check|fleet|guard|installns|manifest|plan|relocate|render|volsync|work)|internal/(execute|origin|patch|resolve|stored))/
+        path-except: ^(pkg/(addon|check|fleet|guard|installns|manifest|plan|relocate|render|volsync|work)|internal/(execute|generated|look|redact|origin|patch|resolve|stored))/
       - linters: [forbidigo]
         path: _test\.go$
       # Ginkgo and Gomega are made to be imported with a dot.

@@ -41,7 +41,7 @@ func (f field) at(key any) field {
 }
 
 func (f field) or(absent any) string {
-	return fmt.Sprintf("%s.orValue(%s)", f, literal(absent))
+	return fmt.Sprintf("%s.orValue(dyn(%s))", f, literal(absent))
 }
 
 // is holds when the field has just this value.

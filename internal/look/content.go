@@ -72,8 +72,10 @@ func (s Sighting) Content(asked ...Detail) (c Content) {
 			case EqualCondition:
 				c.Equal = holds
 			case FixedCondition:
-				// An error in the expression comes as its message, and then stands for a field that differs.
-				c.Fixed = strings.TrimPrefix(message, "-")
+				// An error comes as the message too, and quotes the expression with the values in it.
+				if c.Fixed = "a field that cannot be compared"; strings.HasPrefix(message, "-") {
+					c.Fixed = message[1:]
+				}
 			}
 		}
 	}

@@ -1,0 +1,120 @@
+package main
+
+// ofObjects are the safeguards of what others have: their objects, their fields and their passwords.
+var ofObjects = []mutant{
+	{
+		name: "no-look", effect: "an object is written without a look", file: "pkg/plan/ownership.go",
+		pattern: "\tcase seen == nil:\n\t\tc = q.clearNew(item)", replacement: "\tcase seen == nil:\n\t\tc.verdict = look.Write",
+	},
+	{
+		name: "unanswered", effect: "an object is written before the look is answered", file: "pkg/plan/ownership.go",
+		pattern: "\tcase s.Presence == look.Pending:\n\t\tc.verdict = look.Wait", replacement: "\tcase s.Presence == look.Pending:",
+	},
+	{
+		name: "no-consent", effect: "a user's object is adopted without consent", file: "internal/look/judge.go",
+		pattern: "\tcase !c.mayAdopt(o):", replacement: "\tcase false:",
+	},
+	{
+		name: "newer-crd", effect: "an older CRD is written over a newer one", file: "internal/look/judge.go",
+		pattern: "o.Other == \"\" && !schema.Newer:", replacement: "o.Other == \"\":",
+		beyondSimulation: "its users seldom have a newer CRD and consent too",
+	},
+	{
+		name: "rival", effect: "an addon writes other content over another addon's object", file: "pkg/plan/ownership.go",
+		pattern: "case !look.Same(item, entry.Body()):", replacement: "case false:",
+	},
+	{
+		name: "unmarked", effect: "a kept object is not known again", file: "pkg/work/mark.go", tests: "pkg/plan",
+		pattern: "case !d.Role.Payload() && d.Role != Hook:", replacement: "case d.Role != Hook:",
+		beyondSimulation: "its kept objects are also known by their field manager and content",
+	},
+	{
+		name: "marked-for-good", effect: "what was handed back is taken again without consent", file: "pkg/plan/handback.go",
+		pattern: "HandedBack: true}", replacement: "HandedBack: false}",
+	},
+	{
+		name: "hand-back", effect: "handing back deletes the objects", file: "pkg/plan/protect.go",
+		pattern: "} else if in.handsBack() {", replacement: "} else if false {",
+		beyondSimulation: "the rewrite that follows orphans them too, and only an uninstall in between would show it",
+	},
+	{
+		name: "probe-plural", effect: "a probe trusts a guessed plural, and is written over the object", file: "internal/look/sighting.go", tests: "test/contract",
+		pattern: "if !known || !platformGroup(id.Group) {", replacement: "if !known && false {",
+		beyondSimulation: "every plural there can be guessed",
+	},
+	{
+		name: "probe-executor", effect: "a probe runs with the work agent's rights", file: "pkg/work/desired.go", tests: "pkg/plan",
+		pattern: "spec.Executor = nobody()", replacement: "_ = nobody()",
+		beyondSimulation: "every plural there can be guessed",
+	},
+	{
+		name: "offline-look", effect: "an offline cluster's old answer counts", file: "pkg/plan/ownership.go",
+		pattern: "if !s.unreachable() {", replacement: "if true {",
+		beyondSimulation: "that only widens the window, which is excused",
+	},
+	{
+		name: "missing-kind", effect: "a change starts although the cluster lacks a kind", file: "pkg/plan/ownership.go",
+		pattern: "case s.Presence != look.Unserved ||", replacement: "case true ||",
+		beyondSimulation: "the change then fails and goes back, which breaks no promise",
+	},
+	{
+		name: "half-adopted", effect: "an adoption starts although a part would be refused", file: "internal/look/judge.go",
+		pattern: "case content.Fixed != \"\":", replacement: "case false:",
+		beyondSimulation: "its users' objects can all be changed",
+	},
+	{
+		name: "adopted-deleted", effect: "going back deletes what the change adopted", file: "pkg/plan/target.go",
+		pattern: "|| slices.Contains(in.was.Progress.Adopted, entry.ID)", replacement: "",
+		beyondSimulation: "an adopted object counts as the addon's there",
+	},
+	{
+		name: "downgraded-crd", effect: "an earlier chart replaces the CRDs of a later one", file: "pkg/plan/crds.go",
+		pattern: "theirs.GreaterThan(ours)", replacement: "theirs.Equal(ours)",
+		beyondSimulation: "its addons are no charts",
+	},
+	{
+		name: "stored-password", effect: "a reinstall or a restore replaces a password", file: "pkg/plan/generated.go",
+		pattern: "return q.clear(item).Texts(paths), false", replacement: "return nil, false",
+		beyondSimulation: "its addons are no charts",
+	},
+	{
+		name: "own-lookup", effect: "a chart that finds its own Secret has it deleted", file: "pkg/plan/questions.go",
+		pattern: "if out.err == nil && has(out.items, id) {", replacement: "if true {",
+		beyondSimulation: "its addons are no charts",
+	},
+	{
+		name: "by-field", effect: "a generated value goes by its place in the template", file: "internal/generated/match.go", tests: "pkg/render",
+		pattern: "if i := l.byPlace(c, u); i >= 0 {", replacement: "if i := l.byPlace(c, u); false {",
+		beyondSimulation: "its addons are no charts",
+	},
+	{
+		name: "renewal", effect: "a certificate is renewed only once it has expired", file: "internal/generated/renew.go", tests: "pkg/render",
+		pattern: "-lifeOf(leaf) / 3", replacement: "0",
+		beyondSimulation: "its addons are no charts",
+	},
+	{
+		name: "foreign-secret", effect: "a chart reads a Secret outside its namespace", file: "pkg/render/lookup.go",
+		pattern: "q.Namespace != a.in.Namespace && !slices", replacement: "false && !slices",
+		beyondSimulation: "its addons are no charts",
+	},
+	{
+		name: "scaled-down", effect: "a change resets an autoscaler's replicas", file: "pkg/work/replicas.go",
+		pattern: "return i.withReplicas(reported).under(nil)", replacement: "return i.under(nil)",
+		beyondSimulation: "it has no autoscaler",
+	},
+	{
+		name: "pull-secrets", effect: "an account's new pull secrets never arrive", file: "pkg/work/accounts.go",
+		pattern: "held.checks.shared && held.Acknowledged && (", replacement: "held.checks.shared && (",
+		beyondSimulation: "it has no pull secrets",
+	},
+	{
+		name: "base64", effect: "a password shows within a longer text in base64", file: "internal/redact/spelling.go",
+		pattern: "for offset := range 3 {", replacement: "for offset := range 1 {",
+		beyondSimulation: "it has no passwords",
+	},
+	{
+		name: "quoted-write", effect: "the hub's refusal shows a password", file: "internal/execute/execute.go",
+		pattern: "text: Quote(ctx, err.Error())", replacement: "text: err.Error()",
+		beyondSimulation: "it has no passwords",
+	},
+}
