@@ -38,11 +38,20 @@ func Load(ctx context.Context, path string) (*addon.Addon, error) {
 // Describe returns the definition that Load would, without using the network. With it, an addon
 // can be served while its source is unreachable.
 func Describe(path string) (addon.Definition, error) {
-	loaded, err := loadLocal(path)
+	loaded, err := Local(path)
 	if err != nil {
-		return addon.Definition{}, fmt.Errorf("%s: %w", path, err)
+		return addon.Definition{}, err
 	}
 	return loaded.Definition, nil
+}
+
+// Local is Load without the network. It leaves Content nil for a remote chart.
+func Local(path string) (*addon.Addon, error) {
+	loaded, err := loadLocal(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return loaded, nil
 }
 
 // loadLocal leaves Content nil for a remote chart.
@@ -63,13 +72,17 @@ func loadLocal(path string) (*addon.Addon, error) {
 	if err != nil {
 		return nil, err
 	}
+	return withDefaults(loaded), nil
+}
+
+func withDefaults(loaded *addon.Addon) *addon.Addon {
 	if loaded.Source.Manifests != "" && loaded.Namespace.Default == "" {
 		inferred, _ := relocate.Infer(loaded.Content.Manifests)
 		loaded.Namespace.Default = cmp.Or(loaded.Namespace.WrittenFor, inferred)
 	}
 	loaded.Namespace.Default = cmp.Or(loaded.Namespace.Default, loaded.Name)
 	loaded.Cleanup.Policy = cmp.Or(loaded.Cleanup.Policy, addon.IfCreatedAndUnused)
-	return loaded, nil
+	return loaded
 }
 
 func isChartFolder(dir string) bool {
@@ -81,6 +94,9 @@ func defined(path string) (*addon.Addon, error) {
 	data, err := readFile(path)
 	if err != nil {
 		return nil, err
+	}
+	if loaded, err := definedByObject(data); loaded != nil || err != nil {
+		return loaded, err
 	}
 	definition, err := addon.Parse(data)
 	if err != nil {

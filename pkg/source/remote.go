@@ -21,21 +21,38 @@ import (
 const fetchTimeout = 2 * time.Minute
 
 func remoteChart(ctx context.Context, source addon.Source) (*addon.Content, error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
-	defer cancel()
-	fetch, name := fetchFromRegistry, strings.TrimSpace(source.Chart+" "+source.Version)
-	if source.Repository != "" {
-		fetch, name = fetchFromRepository, name+" of "+source.Repository
-	}
-	data, err := fetch(ctx, source)
+	data, err := Fetch(ctx, source)
 	if err != nil {
-		return nil, fmt.Errorf("chart %s: %w", name, err)
+		return nil, err
 	}
 	content, err := packedChart(data)
 	if err != nil {
-		return nil, fmt.Errorf("chart %s: %w", name, err)
+		return nil, fmt.Errorf("chart %s: %w", titleOf(source), err)
 	}
 	return content, nil
+}
+
+// Fetch downloads the archive of a remote chart. It resolves a range of versions anew each time.
+func Fetch(ctx context.Context, source addon.Source) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	fetch := fetchFromRegistry
+	if source.Repository != "" {
+		fetch = fetchFromRepository
+	}
+	data, err := fetch(ctx, source)
+	if err != nil {
+		return nil, fmt.Errorf("chart %s: %w", titleOf(source), err)
+	}
+	return data, nil
+}
+
+func titleOf(source addon.Source) string {
+	title := strings.TrimSpace(source.Chart + " " + source.Version)
+	if source.Repository != "" {
+		title += " of " + source.Repository
+	}
+	return title
 }
 
 // unreachable marks a failed fetch as worth retrying, unless what it fetched was too large.
