@@ -7,12 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/pflag"
 
-	"github.com/berth-addon/berth/controllers"
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manager"
 	"github.com/berth-addon/berth/pkg/source"
 	"github.com/berth-addon/berth/pkg/volsync"
 )
@@ -31,27 +30,25 @@ func (f *addonFlags) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&f.chartsDir, "charts-dir", defaultChartsDir, "a folder with VolSync's official charts, as KEY/volsync; the default is used if it exists")
 }
 
-// serve loads every addon. One whose source is unreachable is served without its content.
-func (f *addonFlags) serve(ctx context.Context) ([]controllers.Served, error) {
-	var served []controllers.Served
+// toServe returns the addons for a manager, which fetches remote sources itself.
+func (f *addonFlags) toServe(ctx context.Context) ([]manager.Addon, error) {
+	var addons []manager.Addon
 	for _, name := range f.names {
-		load := func(ctx context.Context) (*addon.Addon, error) { return f.load(ctx, name) }
-		a, loadErr := load(ctx)
-		if errors.Is(loadErr, source.ErrUnreachable) {
-			definition, err := source.Describe(name)
-			if err != nil {
-				return nil, err
-			}
-			a = &addon.Addon{Definition: definition}
-		} else if loadErr != nil {
-			return nil, loadErr
+		if _, err := os.Stat(name); name != volsync.Name && err == nil {
+			addons = append(addons, manager.File(name))
+			continue
 		}
-		if slices.ContainsFunc(served, func(s controllers.Served) bool { return s.Addon.Name == a.Name }) {
-			return nil, usagef("two addons are named %s; give --addon once for each, and a name of its own in its definition", a.Name)
+		loaded, err := f.load(ctx, name)
+		if err != nil {
+			return nil, err
 		}
-		served = append(served, controllers.Served{Addon: a, Err: loadErr, Load: load})
+		addons = append(addons, manager.Loaded(loaded))
 	}
-	return served, nil
+	return addons, nil
+}
+
+func errTwice(name string) error {
+	return usagef("two addons are named %s; give --addon once for each, and a name of its own in its definition", name)
 }
 
 func (f *addonFlags) load(ctx context.Context, name string) (*addon.Addon, error) {

@@ -3,30 +3,19 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
+	"errors"
 	"flag"
-	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
-	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
-	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"github.com/berth-addon/berth/controllers"
-	"github.com/berth-addon/berth/pkg/hub"
+	"github.com/berth-addon/berth/pkg/manager"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/render"
 	"github.com/berth-addon/berth/pkg/volsync"
@@ -36,17 +25,9 @@ import (
 const volsyncLease = "volsync-addon-controller-lock"
 
 type controllerFlags struct {
-	addons    addonFlags
-	planner   plan.Planner
-	logging   zap.Options
-	leftovers leftoverFlag
-
-	workers, burst int
-	qps            float32
-
-	probes, metrics, pprof                    string
-	lease, leaseNamespace                     string
-	leaseDuration, renewDeadline, retryPeriod time.Duration
+	addons  addonFlags
+	options manager.Options
+	logging zap.Options
 }
 
 func newController(connection *connection) *cobra.Command {
@@ -67,14 +48,13 @@ func newController(connection *connection) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			config.WarningHandlerWithContext = hubWarnings{}
 			logger, err := f.logger(cmd)
 			if err != nil {
 				return err
 			}
 			log.SetLogger(logger)
 			klog.SetLogger(logger)
-			return f.run(log.IntoContext(cmd.Context(), logger), config, logger)
+			return f.run(log.IntoContext(cmd.Context(), logger), config)
 		},
 	}
 	f.bind(cmd.Flags())
@@ -83,21 +63,21 @@ func newController(connection *connection) *cobra.Command {
 
 func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 	f.addons.bind(flags)
-	flags.StringVar(&f.planner.SweepImage, "sweep-image", "", "the image of the cleanup Job (default: the manager's own, if POD_NAME is set)")
-	flags.DurationVar(&f.planner.SweepTimeout, "sweep-timeout", plan.DefaultSweepTimeout, "how long a cleanup Job may take before its namespace is kept")
-	flags.Var(&f.leftovers, "cleanup-leftover", "objects that your platform puts in every namespace, and that keep none; NAME may be a glob pattern")
-	flags.DurationVar(&f.planner.Patience, "degraded-after", plan.DefaultPatience, "how long an addon may be unready, or a wait may last, before it is Degraded")
-	flags.IntVar(&f.workers, "workers", 8, "how many clusters to work on at once")
-	flags.Float32Var(&f.qps, "kube-api-qps", 200, "the most requests a second to send to the hub")
-	flags.IntVar(&f.burst, "kube-api-burst", 400, "how many requests may exceed that rate for a moment")
-	flags.StringVar(&f.probes, "health-probe-bind-address", ":8081", "the address of /healthz and /readyz, or 0 for none")
-	flags.StringVar(&f.metrics, "metrics-bind-address", "0", "the address of /metrics, over HTTPS for tokens that may get it, or 0 for none")
-	flags.StringVar(&f.pprof, "pprof-bind-address", "0", "the address of Go's profiler, without authentication, or 0 for none")
-	flags.StringVar(&f.lease, "leader-election-id", "", "the name of the lease (default: "+volsyncLease+" with VolSync, else berth-ADDONS)")
-	flags.StringVar(&f.leaseNamespace, "leader-election-namespace", "", "the namespace of the lease (default: the manager's own)")
-	flags.DurationVar(&f.leaseDuration, "leader-election-lease-duration", 137*time.Second, "how long a standby waits for a leader that has died")
-	flags.DurationVar(&f.renewDeadline, "leader-election-renew-deadline", 107*time.Second, "how long the leader tries to renew its lease before it exits")
-	flags.DurationVar(&f.retryPeriod, "leader-election-retry-period", 26*time.Second, "the time between tries to take or renew the lease")
+	flags.StringVar(&f.options.SweepImage, "sweep-image", "", "the image of the cleanup Job (default: the manager's own, if POD_NAME is set)")
+	flags.DurationVar(&f.options.SweepTimeout, "sweep-timeout", plan.DefaultSweepTimeout, "how long a cleanup Job may take before its namespace is kept")
+	flags.Var((*leftoverFlag)(&f.options.Leftovers), "cleanup-leftover", "objects that your platform puts in every namespace, and that keep none; NAME may be a glob pattern")
+	flags.DurationVar(&f.options.DegradedAfter, "degraded-after", plan.DefaultPatience, "how long an addon may be unready, or a wait may last, before it is Degraded")
+	flags.IntVar(&f.options.Workers, "workers", manager.DefaultWorkers, "how many clusters to work on at once")
+	flags.Float32Var(&f.options.QPS, "kube-api-qps", manager.DefaultQPS, "the most requests a second to send to the hub")
+	flags.IntVar(&f.options.Burst, "kube-api-burst", manager.DefaultBurst, "how many requests may exceed that rate for a moment")
+	flags.StringVar(&f.options.Endpoints.Probes, "health-probe-bind-address", ":8081", "the address of /healthz and /readyz, or 0 for none")
+	flags.StringVar(&f.options.Endpoints.Metrics, "metrics-bind-address", "0", "the address of /metrics, over HTTPS for tokens that may get it, or 0 for none")
+	flags.StringVar(&f.options.Endpoints.Pprof, "pprof-bind-address", "0", "the address of Go's profiler, without authentication, or 0 for none")
+	flags.StringVar(&f.options.Lease.Name, "leader-election-id", "", "the name of the lease (default: "+volsyncLease+" with VolSync, else berth-ADDONS)")
+	flags.StringVar(&f.options.Lease.Namespace, "leader-election-namespace", "", "the namespace of the lease (default: the manager's own)")
+	flags.DurationVar(&f.options.Lease.Duration, "leader-election-lease-duration", manager.DefaultLeaseDuration, "how long a standby waits for a leader that has died")
+	flags.DurationVar(&f.options.Lease.RenewDeadline, "leader-election-renew-deadline", manager.DefaultRenewDeadline, "how long the leader tries to renew its lease before it exits")
+	flags.DurationVar(&f.options.Lease.RetryPeriod, "leader-election-retry-period", manager.DefaultRetryPeriod, "the time between tries to take or renew the lease")
 
 	logging := flag.NewFlagSet("zap", flag.ContinueOnError)
 	f.logging.BindFlags(logging)
@@ -106,90 +86,38 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 
 func (f *controllerFlags) validate() error {
 	switch {
-	case f.workers < 1 || f.qps <= 0 || f.burst < 1:
+	case f.options.Workers < 1 || f.options.QPS <= 0 || f.options.Burst < 1:
 		return usagef("--workers, --kube-api-qps and --kube-api-burst must be above 0")
-	case f.planner.SweepTimeout < time.Second || f.planner.Patience <= 0:
+	case f.options.SweepTimeout < time.Second || f.options.DegradedAfter <= 0:
 		return usagef("--sweep-timeout must be at least 1s, and --degraded-after above 0")
-	case f.planner.SweepImage == "":
+	case f.options.SweepImage == "":
 		return nil
 	}
-	if err := render.ValidateImage(f.planner.SweepImage); err != nil {
+	if err := render.ValidateImage(f.options.SweepImage); err != nil {
 		return usagef("--sweep-image: %w", err)
 	}
 	return nil
 }
 
-func (f *controllerFlags) run(ctx context.Context, config *rest.Config, logger logr.Logger) error {
-	// The lease is renewed through a client of its own, so that a busy fleet cannot starve it.
-	limited := rest.CopyConfig(config)
-	limited.QPS, limited.Burst, limited.DisableCompression = f.qps, f.burst, true
-	client, err := hub.NewClient(limited)
-	if err == nil {
-		err = client.Check(ctx)
-	}
+func (f *controllerFlags) run(ctx context.Context, config *rest.Config) error {
+	addons, err := f.addons.toServe(ctx)
 	if err != nil {
 		return err
 	}
-	addons, err := f.addons.serve(ctx)
+	if slices.ContainsFunc(addons, func(a manager.Addon) bool { return a.Name() == volsync.Name }) {
+		f.options.Lease.Name = cmp.Or(f.options.Lease.Name, volsyncLease)
+	}
+	m, err := manager.New(config, f.options)
 	if err != nil {
 		return err
 	}
-	namespace := ownNamespace()
-	if err := f.findSweepImage(ctx, client, namespace, logger); err != nil {
-		return err
+	for _, a := range addons {
+		if err := m.Add(a); errors.Is(err, manager.ErrDuplicate) {
+			return errTwice(a.Name())
+		} else if err != nil {
+			return err
+		}
 	}
-	mgr, err := manager.New(config, manager.Options{
-		Logger: logger, HealthProbeBindAddress: f.probes, PprofBindAddress: f.pprof,
-		Metrics: metrics.Options{BindAddress: f.metrics, SecureServing: true, FilterProvider: filters.WithAuthenticationAndAuthorization},
-
-		LeaderElection: true, LeaderElectionReleaseOnCancel: true,
-		LeaderElectionID: cmp.Or(f.lease, leaseFor(addons)), LeaderElectionNamespace: cmp.Or(f.leaseNamespace, namespace),
-		LeaseDuration: &f.leaseDuration, RenewDeadline: &f.renewDeadline, RetryPeriod: &f.retryPeriod,
-	})
-	if err == nil {
-		err = cmp.Or(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
-			mgr.Add(&controllers.Manager{Client: client, Planner: &f.planner, Addons: f.leftovers.addTo(addons), Namespace: namespace, Workers: f.workers}))
-	}
-	if err != nil {
-		return fmt.Errorf("start the manager: %w", err)
-	}
-	logger.Info("Starting Berth", "version", buildVersion(), "addons", f.addons.names, "namespace", namespace, "sweepImage", f.planner.SweepImage)
-	return mgr.Start(ctx)
-}
-
-func (f *controllerFlags) findSweepImage(ctx context.Context, client *hub.Client, namespace string, logger logr.Logger) error {
-	var err error
-	if pod := os.Getenv("POD_NAME"); f.planner.SweepImage == "" && pod != "" {
-		f.planner.SweepImage, err = client.ImageOf(ctx, namespace, pod)
-	}
-	// After a passing fault a restart will find the image. Going on would leak every namespace until then.
-	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
-		return err
-	}
-	if f.planner.SweepImage == "" {
-		logger.Info("No image is known for the cleanup Job, so every namespace will be kept. Set --sweep-image.", "cause", err)
-	}
-	return nil
-}
-
-// ownNamespace is where the manager keeps its lease and looks for ConfigMaps.
-func ownNamespace() string {
-	mounted, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace") // Outside a cluster there is none.
-	return cmp.Or(os.Getenv("POD_NAMESPACE"), strings.TrimSpace(string(mounted)), "open-cluster-management")
-}
-
-func leaseFor(addons []controllers.Served) string {
-	names := make([]string, len(addons))
-	for i, served := range addons {
-		names[i] = served.Addon.Name
-	}
-	if slices.Contains(names, volsync.Name) {
-		return volsyncLease
-	}
-	slices.Sort(names)
-	lease := "berth-" + strings.Join(names, "-")
-	if len(lease) > validation.DNS1123SubdomainMaxLength {
-		return fmt.Sprintf("berth-%x", sha256.Sum256([]byte(lease)))
-	}
-	return lease
+	log.FromContext(ctx).Info("Starting Berth", "version", buildVersion(), "addons", f.addons.names, "namespace", manager.OwnNamespace())
+	return m.Start(ctx)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/berth-addon/berth/internal/reader"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/fleet"
+	"github.com/berth-addon/berth/pkg/manager"
 )
 
 // subject is the flags that say what render, explain and plan are about.
@@ -26,7 +27,7 @@ func (s *subject) bind(cmd *cobra.Command, filesHold, clusterUsage string) {
 	s.addons.bind(cmd.Flags())
 	s.files.bind(cmd, filesHold)
 	cmd.Flags().StringVar(&s.cluster, "cluster", "", clusterUsage)
-	cmd.Flags().StringVar(&s.managerNamespace, "manager-namespace", ownNamespace(), "the manager's namespace on the hub, which holds the image-manifest ConfigMaps")
+	cmd.Flags().StringVar(&s.managerNamespace, "manager-namespace", manager.OwnNamespace(), "the manager's namespace on the hub, which holds the image-manifest ConfigMaps")
 	complete(cmd, "cluster", s.connection.completeClusters)
 }
 

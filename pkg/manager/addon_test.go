@@ -1,4 +1,4 @@
-package cli
+package manager
 
 import (
 	"context"
@@ -6,18 +6,16 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/berth-addon/berth/controllers"
 	"github.com/berth-addon/berth/pkg/addon"
 )
 
 var _ = It("adds the hub's leftovers to an addon's own, also when its source is loaded later", func(ctx context.Context) {
 	lease, policy := addon.Leftover{Kind: "Lease", Name: "leader"}, addon.Leftover{Group: "networking.k8s.io", Kind: "NetworkPolicy", Name: "default-*"}
 	own := &addon.Addon{Definition: addon.Definition{Cleanup: addon.Cleanup{Leftovers: []addon.Leftover{lease}}}}
-	var flag leftoverFlag
-	Expect(flag.Set("networking.k8s.io/NetworkPolicy/default-*")).To(Succeed())
 
-	served := flag.addTo([]controllers.Served{{Addon: own, Load: func(context.Context) (*addon.Addon, error) { return own, nil }}})[0]
+	served, err := Addon{local: own, load: func(context.Context) (*addon.Addon, error) { return own, nil }}.served(ctx, []addon.Leftover{policy})
 
+	Expect(err).NotTo(HaveOccurred())
 	Expect(served.Addon.Cleanup.Leftovers).To(ConsistOf(lease, policy))
 	Expect(served.Load(ctx)).To(HaveField("Cleanup.Leftovers", ConsistOf(lease, policy)))
 	Expect(own.Cleanup.Leftovers).To(ConsistOf(lease))

@@ -1,0 +1,49 @@
+package manager
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	ctrl "sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+)
+
+// newHost returns a controller-runtime manager that elects a leader, serves the endpoints and runs serving.
+func (m *Manager) newHost(ctx context.Context, serving ctrl.Runnable) (ctrl.Manager, error) {
+	lease, endpoints := m.options.Lease, m.options.Endpoints
+	host, err := ctrl.New(m.config, ctrl.Options{
+		Logger: log.FromContext(ctx), HealthProbeBindAddress: endpoints.Probes, PprofBindAddress: endpoints.Pprof,
+		Metrics: metrics.Options{BindAddress: cmp.Or(endpoints.Metrics, "0"), SecureServing: true, FilterProvider: filters.WithAuthenticationAndAuthorization},
+
+		LeaderElection: true, LeaderElectionReleaseOnCancel: true,
+		LeaderElectionID: cmp.Or(lease.Name, leaseFor(m.addons)), LeaderElectionNamespace: cmp.Or(lease.Namespace, m.options.Namespace),
+		LeaseDuration: new(cmp.Or(lease.Duration, DefaultLeaseDuration)),
+		RenewDeadline: new(cmp.Or(lease.RenewDeadline, DefaultRenewDeadline)),
+		RetryPeriod:   new(cmp.Or(lease.RetryPeriod, DefaultRetryPeriod)),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return host, cmp.Or(host.AddHealthzCheck("ping", healthz.Ping), host.AddReadyzCheck("ping", healthz.Ping), host.Add(serving))
+}
+
+func leaseFor(addons []Addon) string {
+	names := make([]string, len(addons))
+	for i, a := range addons {
+		names[i] = a.local.Name
+	}
+	slices.Sort(names)
+	lease := "berth-" + strings.Join(names, "-")
+	if len(lease) > validation.DNS1123SubdomainMaxLength {
+		return fmt.Sprintf("berth-%x", sha256.Sum256([]byte(lease)))
+	}
+	return lease
+}
