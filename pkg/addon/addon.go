@@ -14,6 +14,8 @@ type Addon struct {
 	Content *Content
 	// Tailor adapts a built-in addon to each cluster. It is nil for others.
 	Tailor Tailor
+	// Registrar takes the place of the definition's Registration for an addon in Go. It is nil for others.
+	Registrar *Registrar
 	// InstallLabel names a cluster label that installs the addon when it is "true".
 	InstallLabel string
 	// ConfigMapSelector is a label selector for the ConfigMaps that Tailor reads, in the manager's namespace.

@@ -43,6 +43,12 @@ type Definition struct {
 	Cleanup Cleanup `json:"cleanup,omitzero"`
 	// Rollout says how long a change may take on a cluster, and what happens when it fails.
 	Rollout Rollout `json:"rollout,omitzero"`
+	// Registration gives the agent credentials for the hub.
+	Registration *Registration `json:"registration,omitempty"`
+	// Health is Workloads, the default, or Lease if the agent must also renew a Lease of the addon's name in its namespace.
+	Health Health `json:"health,omitempty" enum:"Workloads,Lease"`
+	// Conventions is AddOnTemplate for a chart from berth convert, whose Pods get a config's settings as OCM's template controller gives them.
+	Conventions Conventions `json:"conventions,omitempty" enum:"AddOnTemplate"`
 
 	// Values override the chart's own.
 	Values map[string]any `json:"values,omitempty"`

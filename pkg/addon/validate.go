@@ -15,6 +15,7 @@ import (
 func (d Definition) validate() problems {
 	var p problems
 	p.checkSource(d.Source)
+	p.checkRegistration(d.Registration)
 	chartOnly := map[string]int{
 		"values": len(d.Values), "variables": len(d.Variables), "apiVersions": len(d.APIVersions),
 		"releaseName": len(d.ReleaseName), "lookupSecrets": len(d.LookupSecrets),

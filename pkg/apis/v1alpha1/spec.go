@@ -66,6 +66,9 @@ func ParseSpec(name string, data []byte) (AddonDefinitionSpec, error) {
 		return AddonDefinitionSpec{}, errors.New("spec.source is a path, which an object on the hub may not name; " +
 			"use source.repository, an oci:// reference or source.inline")
 	}
+	if err := definition.Registration.Confined(); err != nil {
+		return AddonDefinitionSpec{}, err
+	}
 	return AddonDefinitionSpec{Definition: definition, Inline: inline}, nil
 }
 
