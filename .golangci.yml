@@ -11,8 +11,9 @@ linters:
       rules:
         manifest:
           list-mode: lax
-          files: ["**/pkg/manifest/**", "**/internal/origin/**", "**/internal/textrule/**", "**/internal/yamlnode/**", "**/internal/redact/**", "!$test"]
+          files: ["**/pkg/manifest/**", "**/internal/origin/**", "**/internal/textrule/**", "**/internal/yamlnode/**", "**/internal/redact/**", "**/internal/valuepath/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/valuepath
             - github.com/berth-addon/berth/internal/yamlnode
           deny: &the-rest
             - pkg: github.com/berth-addon/berth/
@@ -85,6 +86,7 @@ linters:
           list-mode: lax
           files: ["**/pkg/render/**", "**/pkg/source/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/valuepath
             - github.com/berth-addon/berth/internal/generated
             - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/internal/patch
@@ -96,6 +98,7 @@ linters:
           list-mode: lax
           files: ["**/pkg/plan/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/valuepath
             - github.com/berth-addon/berth/internal/look
             - github.com/berth-addon/berth/internal/redact
             - github.com/berth-addon/berth/internal/origin

@@ -14,7 +14,10 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/berth-addon/berth/internal/valuepath"
 )
 
 // Rule holds when each of its conditions that is set does.
@@ -77,8 +80,14 @@ var named = map[string]Rule{
 		Fault: "is set by the API server", Fix: "remove it"},
 	"variable": {Pattern: re(`^[a-zA-Z_][_a-zA-Z0-9]*$`),
 		Fault: "is not a name that an AddOnDeploymentConfig allows", Fix: "use letters, digits and underscores"},
-	"valuePath": {Pattern: re(`^[^.]+(\.[^.]+)*$`),
-		Fault: "is not a path", Fix: "write the dotted path of a chart value, such as image.tag"},
+	"valuePath": {Pattern: valuepath.Syntax,
+		Fault: "is not a path", Fix: `write the dotted path of a chart value, such as image.tag, args[0] or podLabels.example\.com/team`},
+	"objectName": {Pattern: re(`^` + subdomain + `$`), Not: re(`.{254}`),
+		Fault: "is not an object's name", Fix: "write just the name, in lower-case letters, digits, hyphens and dots"},
+	"dataKey": {Pattern: re(`^[-._a-zA-Z0-9]+$`),
+		Fault: "is not a key of a ConfigMap or a Secret", Fix: "use letters, digits, - _ and ."},
+	"selector": {Pattern: re(`\S`), Valid: isSelector,
+		Fault: "is not a label selector", Fix: "write it as for kubectl's -l, such as env=prod,region in (eu,us)"},
 	"patch": {Pattern: re(`\S`),
 		Fault: "is blank", Fix: "give the text of a strategic merge patch or a JSON patch"},
 	"duration": {Pattern: re(`^([0-9]+(\.[0-9]+)?[hms])+$`), Valid: isPositiveDuration,
@@ -96,6 +105,11 @@ func by(check func(string) []string) func(string) bool {
 func isPositiveDuration(text string) bool {
 	length, err := time.ParseDuration(text)
 	return err == nil && length > 0
+}
+
+func isSelector(text string) bool {
+	_, err := labels.Parse(text)
+	return err == nil
 }
 
 func isGlob(pattern string) bool {

@@ -49,10 +49,18 @@ type Definition struct {
 	Health Health `json:"health,omitempty" enum:"Workloads,Lease"`
 	// Conventions is AddOnTemplate for a chart from berth convert, whose Pods get a config's settings as OCM's template controller gives them.
 	Conventions Conventions `json:"conventions,omitempty" enum:"AddOnTemplate"`
+	// DependsOn names the addons that must be Available on a cluster before this one is installed there.
+	DependsOn []string `json:"dependsOn,omitempty" is:"objectName"`
 
 	// Values override the chart's own.
 	Values map[string]any `json:"values,omitempty"`
-	// Variables maps the name of a config variable to the dotted path of the value that it sets.
+	// Overlays override those on the clusters that they select, in order.
+	Overlays []Overlay `json:"overlays,omitempty"`
+	// Facts set values to a cluster's name, labels and claims, over the overlays.
+	Facts []Fact `json:"facts,omitempty"`
+	// ValuesFrom reads values from ConfigMaps and Secrets on the hub, in order, over the facts.
+	ValuesFrom []ValuesReference `json:"valuesFrom,omitempty"`
+	// Variables maps the name of a config variable to the path of the value that it sets, over all others.
 	Variables map[string]string `json:"variables,omitempty" keys:"variable" is:"valuePath"`
 	// APIVersions are APIs that the chart may take for granted on every managed cluster.
 	APIVersions []string `json:"apiVersions,omitempty" is:"api"`

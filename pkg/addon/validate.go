@@ -15,10 +15,12 @@ import (
 func (d Definition) validate() problems {
 	var p problems
 	p.checkSource(d.Source)
+	p.checkValues(d)
 	p.checkRegistration(d.Registration)
 	chartOnly := map[string]int{
 		"values": len(d.Values), "variables": len(d.Variables), "apiVersions": len(d.APIVersions),
 		"releaseName": len(d.ReleaseName), "lookupSecrets": len(d.LookupSecrets),
+		"overlays": len(d.Overlays), "facts": len(d.Facts), "valuesFrom": len(d.ValuesFrom),
 	}
 	for _, key := range slices.Sorted(maps.Keys(chartOnly)) {
 		if d.Source.Manifests != "" && chartOnly[key] > 0 {
