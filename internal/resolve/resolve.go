@@ -27,6 +27,7 @@ type Input struct {
 	CMA            *addonv1.ClusterManagementAddOn
 	ManagedCluster *clusterv1.ManagedCluster
 	Configs        map[addonv1.ConfigReferent]Config
+	OwnConfigs     map[addonv1.AddOnConfig]OwnConfig
 	ConfigMaps     []*corev1.ConfigMap
 	// Running holds the state of each agent work. Halfway through a move they differ.
 	Running []stored.State

@@ -64,6 +64,9 @@ func (in Input) settle() (r Resolved, _ *Problem) {
 		r.Config = config.AddOnDeploymentConfig
 		hashes[fmt.Sprintf("%s.%s/%s/%s", ConfigType.Resource, ConfigType.Group, ref.Namespace, ref.Name)] = config.Hash
 	}
+	if problem := in.settleOwn(hashes); problem != nil {
+		return r, problem
+	}
 	if len(hashes) > 0 {
 		text, _ := json.Marshal(hashes) // A map of strings always encodes.
 		r.Hashes = string(text)
@@ -92,8 +95,10 @@ func (in Input) checkReferences() *Problem {
 			where = "ClusterManagementAddOn " + in.Addon.Name
 		}
 		if ref.ConfigGroupResource != ConfigType {
-			return &Problem{ConfigUnsupported, fmt.Sprintf("Config %s is of group %q and resource %q, which this addon does not support", ref.Name, ref.Group, ref.Resource),
-				fmt.Sprintf("In %s, use group %s and resource %s.", where, ConfigType.Group, ConfigType.Resource)}
+			if problem := in.checkOwn(ref, where); problem != nil {
+				return problem
+			}
+			continue
 		}
 		if _, exists := in.Configs[ref.ConfigReferent]; !exists {
 			return &Problem{ConfigNotFound, describe(ref.ConfigReferent) + " not found", "Create it, or correct its name and namespace in " + where + "."}

@@ -20,6 +20,8 @@ type Addon struct {
 	InstallLabel string
 	// ConfigMapSelector is a label selector for the ConfigMaps that Tailor reads, in the manager's namespace.
 	ConfigMapSelector string
+	// ConfigKinds are the types of config that it takes besides AddOnDeploymentConfigs.
+	ConfigKinds []addonv1.ConfigGroupResource
 }
 
 // Content is a loaded chart or manifest folder.

@@ -67,7 +67,7 @@ func Choose(s Snapshot) (Choice, *Trouble) {
 func (s Snapshot) input() resolve.Input {
 	return resolve.Input{
 		Cluster: s.Cluster, Addon: s.Addon, MCA: s.MCA, CMA: s.CMA, ManagedCluster: s.ManagedCluster,
-		Configs: s.Configs, ConfigMaps: s.ConfigMaps, Running: s.states(), Data: s.data,
+		Configs: s.Configs, OwnConfigs: s.OwnConfigs, ConfigMaps: s.ConfigMaps, Running: s.states(), Data: s.data,
 	}
 }
 

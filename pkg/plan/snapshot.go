@@ -12,6 +12,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/work"
@@ -31,6 +32,8 @@ type Snapshot struct {
 	// Configs holds those that the MCA refers to and that exist.
 	Configs    map[addonv1.ConfigReferent]Config
 	ConfigMaps []*corev1.ConfigMap
+	// OwnConfigs are those of the addon's ConfigKinds that the MCA refers to and that exist.
+	OwnConfigs map[addonv1.AddOnConfig]resolve.OwnConfig
 	// Works are the cluster's works that Berth wrote, for any addon, and those it is to take over.
 	Works []*work.Seen
 	// AbsentWorks are those of NamespaceOwners that do not exist, and OwnerWorks those that do.

@@ -68,6 +68,7 @@ var (
 	}
 	uninstalling = []stage{
 		{write: installation.ask},
+		{wait: installation.inheritedHookRuns},
 		deleteHookStage(helmrelease.HookPreDelete),
 		{installation.removeResources, installation.resourcesRemain},
 		{wait: installation.claimsOwned},

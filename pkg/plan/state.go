@@ -90,7 +90,11 @@ func (s Snapshot) states() (states []stored.State) {
 	leader := s.leader()
 	for _, seen := range living(s.own(work.Agent)) {
 		if serialOf(seen) == serialOf(leader) {
-			states = append(states, stateOf(seen))
+			state := stateOf(seen)
+			if seen.Inherited() {
+				state = s.atHome(state)
+			}
+			states = append(states, state)
 		}
 	}
 	return states

@@ -36,7 +36,7 @@ func (in installation) status(o outcome) (*addonv1.ManagedClusterAddOnStatus, ou
 
 	status := in.MCA.Status.DeepCopy()
 	status.HealthCheck.Mode = addonv1.HealthCheckModeCustomized
-	status.SupportedConfigs = []addonv1.ConfigGroupResource{ConfigType}
+	status.SupportedConfigs = resolve.Supported(in.Addon)
 	status.Namespace = agent.Namespace
 	in.fillReferences(status)
 	running = in.deployed()
@@ -100,11 +100,15 @@ func (r Reason) urgency() int {
 func (in installation) fillReferences(status *addonv1.ManagedClusterAddOnStatus) {
 	for i := range status.ConfigReferences {
 		ref := &status.ConfigReferences[i]
-		if ref.ConfigGroupResource != ConfigType || ref.DesiredConfig == nil {
+		if ref.DesiredConfig == nil {
 			continue
 		}
-		config, exists := in.Configs[ref.DesiredConfig.ConfigReferent]
-		if exists && resolve.InSpec(in.MCA, ref.DesiredConfig.ConfigReferent) {
+		named := addonv1.AddOnConfig{ConfigGroupResource: ref.ConfigGroupResource, ConfigReferent: ref.DesiredConfig.ConfigReferent}
+		config, exists := in.OwnConfigs[named]
+		if deployment, found := in.Configs[named.ConfigReferent]; found && ref.ConfigGroupResource == ConfigType {
+			config, exists = resolve.OwnConfig{Hash: deployment.Hash, Generation: deployment.Generation}, true
+		}
+		if exists && slices.Contains(in.MCA.Spec.Configs, named) {
 			ref.DesiredConfig.SpecHash = config.Hash
 		}
 		if exists && ref.DesiredConfig.SpecHash == config.Hash {

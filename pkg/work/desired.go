@@ -41,6 +41,8 @@ const (
 	Resources Role = "resources"
 	// Hook holds one hook.
 	Hook Role = "hook"
+	// InheritedHook is the pre-delete work of another manager. Berth waits for it, and never writes it.
+	InheritedHook Role = "inherited-hook"
 	// Look asks what the cluster has, before anything is written there.
 	Look Role = "look"
 	// Claims reads the owners of volume claims.

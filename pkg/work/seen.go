@@ -201,6 +201,8 @@ func (s *Seen) Role() Role {
 	switch {
 	case !s.Inherited():
 		return Role(s.Labels[RoleLabel])
+	case s.Name == "addon-"+s.Addon()+"-pre-delete":
+		return InheritedHook
 	case len(s.Entries) > 0 && !slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.ID.GroupKind() != crdKind }):
 		return CRDs
 	}
