@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/utils/keymutex"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -24,9 +23,6 @@ const (
 	ownerRecheck = 5 * time.Minute
 )
 
-// clusterLocks lets one addon at a time plan for a cluster, since addons may share a namespace.
-var clusterLocks = keymutex.NewHashed(1024)
-
 // liveHub is the executor's hub. Writes go through the cache, so that it can wait for their echo.
 type liveHub struct {
 	*hub.Client
@@ -40,12 +36,11 @@ type reconciler struct {
 	addons   catalogue
 	ledger   *ledger
 	waiting  waitingRoom
+	turns    turns
 }
 
 // Reconcile runs one pass.
 func (r *reconciler) Reconcile(ctx context.Context, key hub.Key) (reconcile.Result, error) {
-	clusterLocks.LockKey(key.Cluster)
-	defer clusterLocks.UnlockKey(key.Cluster) //nolint:errcheck // It has no errors.
 	ctx = log.IntoContext(ctx, log.FromContext(ctx).WithValues("cluster", key.Cluster, "addon", key.Addon))
 
 	result, err := r.pass(ctx, key)
@@ -59,6 +54,8 @@ func (r *reconciler) Reconcile(ctx context.Context, key hub.Key) (reconcile.Resu
 }
 
 func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, error) {
+	turn := r.turns.begin(key.Cluster, r.executor.Hub)
+	defer turn.end()
 	if !r.cache.Current(key.Cluster) {
 		return reconcile.Result{}, execute.ErrStale
 	}
@@ -69,7 +66,9 @@ func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, e
 	served := r.addons.get(key.Addon)
 	s.Addon, s.SourceErr, s.Nonce = served.Addon, served.Err, rand.Text()
 
-	done, err := r.executor.Pass(ctx, s, r.ledger.memory(key))
+	executor := r.executor
+	executor.Hub = turn
+	done, err := executor.Pass(ctx, s, r.ledger.memory(key))
 	r.ledger.note(key, done)
 	switch {
 	case err != nil:

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/berth-addon/berth/internal/execute"
+	"github.com/berth-addon/berth/internal/sandbox"
 	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
 )
@@ -33,6 +34,7 @@ type Manager struct {
 // Start runs until the context ends. It watches nothing before it is called, so a standby is idle
 // and a new leader starts from what the hub holds now.
 func (m *Manager) Start(ctx context.Context) error {
+	m.Planner.SetRenderer(sandbox.ForManager(ctx))
 	addons := newCatalogue(m.Addons)
 	cache, err := hub.NewCache(m.Client, addons.list(), m.Namespace)
 	if err != nil {

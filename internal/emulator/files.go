@@ -29,12 +29,15 @@ type Files struct {
 
 // Add reads a file. It ignores kinds that do not bear on addons, and fails on what the hub would refuse.
 func (f *Files) Add(name string, data []byte) error {
-	objs, err := manifest.Decode(data)
+	var objs []*unstructured.Unstructured
+	documents, err := manifest.Documents(data)
+	if err == nil {
+		objs, err = manifest.Objects(documents)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	f.read += len(objs)
-	documents, _ := manifest.Documents(data) // Decode has parsed them.
 	for _, document := range documents {
 		if err := document.RepeatedKey(); err != nil {
 			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: %v", name, err))

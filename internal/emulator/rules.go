@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -82,6 +83,17 @@ var rules = map[string][]rule{
 		{path: "spec.taints[].value", maxLength: 1024},
 	},
 }
+
+// patterns compiles each once, since a list may have thousands of items.
+var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
+	compiled := map[string]*regexp.Regexp{}
+	for _, ofKind := range rules {
+		for _, r := range ofKind {
+			compiled[r.pattern] = regexp.MustCompile(r.pattern)
+		}
+	}
+	return compiled
+})
 
 func referenceRules(path, version string) []rule {
 	return []rule{
@@ -170,7 +182,7 @@ func (r rule) checkText(text, at string) error {
 		return fmt.Errorf("%s has %d characters, and may have %d", at, length, r.maxLength)
 	case len(r.enum) > 0 && !slices.Contains(r.enum, text):
 		return fmt.Errorf("%s is %q, and must be one of %s", at, text, strings.Join(r.enum, ", "))
-	case r.pattern != "" && !regexp.MustCompile(r.pattern).MatchString(text):
+	case r.pattern != "" && !patterns()[r.pattern].MatchString(text):
 		return fmt.Errorf("%s is %q, and must match %s", at, text, r.pattern)
 	}
 	return nil

@@ -27,7 +27,7 @@ const (
 // ErrStale says that a snapshot was behind the hub. That is routine, and the next pass is the answer.
 var ErrStale = errors.New("the snapshot is stale")
 
-// Executor runs passes. Two at once must be for different clusters, since addons may share a namespace.
+// Executor runs passes. Addons may share a namespace, so of two passes at once for one cluster only one may write works.
 type Executor struct {
 	Planner *plan.Planner
 	Hub     Hub
@@ -62,7 +62,10 @@ func (e Executor) Pass(ctx context.Context, s plan.Snapshot, memory Memory) (r R
 	}
 	now := e.Now()
 	r.Plan = e.Planner.Plan(s, now)
-	r.Memory.Report, r.RecheckAt = r.Plan.Report, r.Plan.RecheckAt
+	if r.RecheckAt = r.Plan.RecheckAt; r.Plan.Queued {
+		return r, nil
+	}
+	r.Memory.Report = r.Plan.Report
 	ctx = quoting(ctx, s, r.Plan)
 
 	e.announce(ctx, s, r.Plan.Events, s.Nonce)

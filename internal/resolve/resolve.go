@@ -87,6 +87,9 @@ func (r Resolved) Spec() addonv1.AddOnDeploymentConfigSpec {
 }
 
 func withContent(in Input, r Resolved) (_ Resolved, err error) {
+	if n := len(r.Spec().CustomizedVariables); n > render.MaxVariables {
+		return r, fmt.Errorf("%s has %d variables, and the limit is %d; remove those that the addon does not use", origin.Of(origin.Config, r.Config), n, render.MaxVariables)
+	}
 	r.Cluster = addon.Cluster{
 		Name: in.Cluster, KubeVersion: in.ManagedCluster.Status.Version.Kubernetes, OpenShift: strings.EqualFold(in.ManagedCluster.Labels["vendor"], "OpenShift"),
 	}

@@ -46,12 +46,17 @@ func Check(a *addon.Addon) []Finding {
 	return findings
 }
 
+// Unrendered is the finding for an addon whose render has failed.
+func Unrendered(a *addon.Addon, err error) Finding {
+	return Finding{Error, "addon " + a.Name, fmt.Sprintf("It does not render: %v.", err),
+		"Correct the source, or set the values that it needs in the definition."}
+}
+
 func rendered(a *addon.Addon) []Finding {
 	in := render.Input{Definition: &a.Definition, Content: a.Content, Namespace: a.Namespace.Default, ClusterName: "cluster1"}
 	out, report, err := render.Inspect(in)
 	if err != nil {
-		return []Finding{{Error, "addon " + a.Name, fmt.Sprintf("It does not render: %v.", err),
-			"Correct the source, or set the values that it needs in the definition."}}
+		return []Finding{Unrendered(a, err)}
 	}
 	var findings []Finding
 	in.Namespace, in.Generated = elsewhere, out.Generated

@@ -3,6 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/berth-addon/berth/internal/sandbox"
+	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/check"
 )
 
@@ -39,7 +41,7 @@ func newCheck() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report := checkReport{Addon: a.Name, Findings: withoutSecrets(a, check.Check(a))}
+			report := checkReport{Addon: a.Name, Findings: findingsOf(a)}
 			if output.structured() {
 				err = output.encode(cmd.OutOrStdout(), report)
 			} else {
@@ -54,6 +56,15 @@ func newCheck() *cobra.Command {
 	output.bind(cmd)
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 on warnings too")
 	return cmd
+}
+
+// findingsOf does not search for secrets when the check could not run, since that would take another render.
+func findingsOf(a *addon.Addon) []check.Finding {
+	findings, err := sandbox.ForCommand().Check(a)
+	if err != nil {
+		return []check.Finding{check.Unrendered(a, err)}
+	}
+	return withoutSecrets(a, findings)
 }
 
 func (r checkReport) count(severity check.Severity) int {

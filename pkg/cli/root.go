@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/berth-addon/berth/internal/sandbox"
 	"github.com/berth-addon/berth/pkg/addon"
 )
 
@@ -37,10 +38,12 @@ func usagef(format string, args ...any) error {
 
 // Main runs the command line of this process and returns its exit status.
 func Main() int {
+	defer sandbox.StopCommands()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, sandbox.StopCommands)
 	return run(ctx, os.Args, os.Stdin, os.Stdout, os.Stderr)
 }
 

@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/berth-addon/berth/internal/redact"
+	"github.com/berth-addon/berth/internal/sandbox"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/check"
 	"github.com/berth-addon/berth/pkg/render"
@@ -36,7 +37,7 @@ func withoutSecrets(a *addon.Addon, findings []check.Finding) []check.Finding {
 }
 
 func renderedSecrets(a *addon.Addon) redact.Set {
-	out, _ := render.Render(render.Input{Definition: &a.Definition, Content: a.Content, Namespace: a.Namespace.Default, ClusterName: "cluster1"}) // Its error is a finding.
+	out, _ := sandbox.ForCommand().Render(render.Input{Definition: &a.Definition, Content: a.Content, Namespace: a.Namespace.Default, ClusterName: "cluster1"}) // Its error is a finding.
 	var objs []*unstructured.Unstructured
 	for _, obj := range out.Objects {
 		objs = append(objs, obj.Unstructured)

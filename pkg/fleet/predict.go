@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/berth-addon/berth/internal/execute"
+	"github.com/berth-addon/berth/internal/sandbox"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
@@ -34,7 +35,9 @@ func (f Forecast) Refusals() int {
 
 // NewPlanner returns a planner for previews. It takes the manager to have an image for the cleanup Job.
 func NewPlanner() *plan.Planner {
-	return &plan.Planner{SweepImage: "berth"}
+	planner := &plan.Planner{SweepImage: "berth"}
+	planner.SetRenderer(sandbox.ForCommand())
+	return planner
 }
 
 type predictor struct {

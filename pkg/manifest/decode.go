@@ -19,7 +19,11 @@ func Decode(data []byte) ([]*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err
 	}
-	var objs []*unstructured.Unstructured
+	return Objects(docs)
+}
+
+// Objects is Decode for documents that are parsed already.
+func Objects(docs []Document) (objs []*unstructured.Unstructured, err error) {
 	for _, doc := range docs {
 		if objs, err = doc.appendObjects(objs, doc.Value, nil); err != nil {
 			return nil, err

@@ -13,6 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/berth-addon/berth/internal/objectsize"
 )
 
 // Documents parses a YAML or JSON stream as Kubernetes would, and leaves out empty documents.
@@ -21,6 +23,9 @@ import (
 // expands aliases without a limit on their size, and silently drops what follows a flow mapping.
 func Documents(data []byte) ([]Document, error) {
 	text, err := Text(data)
+	if err == nil {
+		err = objectsize.Check(text)
+	}
 	if err != nil {
 		return nil, err
 	}

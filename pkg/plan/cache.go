@@ -23,8 +23,10 @@ type digest = [sha256.Size]byte
 // renderCache remembers renders by a digest of their input, and drops the least recently used.
 // Renders share their equal manifests, so a thousand configs do not mean a thousand copies of a CRD.
 type renderCache struct {
-	// rendering stops workers that need the same render from all making it.
-	rendering [64]sync.Mutex
+	renderer Renderer
+	// rendering stops workers that need the same render from all making it. It holds, by key, a channel
+	// that closes when the render ends. With a lock that keys share, a slow chart would hold up others.
+	rendering sync.Map
 
 	mu        sync.Mutex
 	renders   *lru.Cache
@@ -47,18 +49,30 @@ func (c *renderCache) get(input render.Input) *rendered {
 	return c.getOrMake(input, renderAndEncode)
 }
 
-func (c *renderCache) getOrMake(input render.Input, produce func(render.Input) *rendered) *rendered {
+func (c *renderCache) getOrMake(input render.Input, produce func(Renderer, render.Input) *rendered) *rendered {
 	key, err := keyOf(input)
 	if err != nil {
 		return &rendered{err: err}
 	}
-	lock := &c.rendering[int(key[0])%len(c.rendering)]
-	lock.Lock()
-	defer lock.Unlock()
 	if r := c.lookUp(key); r != nil {
 		return r
 	}
-	r := produce(input)
+	renderer := c.renderer
+	if renderer == nil {
+		renderer = inProcess{}
+	}
+	release, err := c.claim(key, func(theirs <-chan struct{}) error { return renderer.Await(input, theirs) })
+	if err != nil {
+		return &rendered{err: err}
+	}
+	defer release()
+	if r := c.lookUp(key); r != nil {
+		return r
+	}
+	r := produce(renderer, input)
+	if stopped := r.unfinished(); stopped != nil && stopped.RetryAfter > 0 {
+		return r
+	}
 	if r.err == nil && r.known != input.Generated {
 		// Under the key that was asked for, the next cluster would get this cluster's private keys.
 		input.Generated = r.known
@@ -70,8 +84,25 @@ func (c *renderCache) getOrMake(input render.Input, produce func(render.Input) *
 	return r
 }
 
+// claim waits until nobody else is making this render.
+func (c *renderCache) claim(key digest, await func(<-chan struct{}) error) (release func(), err error) {
+	mine := make(chan struct{})
+	for {
+		theirs, taken := c.rendering.LoadOrStore(key, mine)
+		if !taken {
+			return func() {
+				c.rendering.Delete(key)
+				close(mine)
+			}, nil
+		}
+		if err := await(theirs.(chan struct{})); err != nil {
+			return nil, err
+		}
+	}
+}
+
 func keyOf(input render.Input) (digest, error) {
-	text, err := json.Marshal([]any{input, input.Definition, input.Content.Digest})
+	text, err := json.Marshal([]any{input, input.Definition, input.Content.Digest, input.Answers == nil})
 	if err != nil {
 		return digest{}, fmt.Errorf("encode the values: %w", err)
 	}
@@ -126,6 +157,9 @@ func (c *renderCache) evicted(_ lru.Key, value any) {
 
 func (r *rendered) weight() int {
 	weight := overhead*(1+len(r.items)) + len(r.Generated) + len(r.known) + len(r.deleteHooks)
+	if r.err != nil {
+		weight += len(r.err.Error())
+	}
 	for _, h := range r.hooks {
 		weight += overhead + len(h.item.Raw)
 	}

@@ -33,7 +33,7 @@ func (in installation) notePending(desired work.Desired) {
 }
 
 // recovered renders again if the cluster, or the works, have other values in the generated fields.
-func (p *Planner) recovered(s Snapshot, r resolve.Resolved, input render.Input, out *rendered) *rendered {
+func (p *renderPass) recovered(s Snapshot, r resolve.Resolved, input render.Input, out *rendered) *rendered {
 	if len(out.Fields) == 0 || out.Revision == r.From.Revision && s.lookWork() == nil {
 		return out
 	}
@@ -86,7 +86,7 @@ func (r *rendered) generatedPaths(id manifest.ID) (paths []string) {
 }
 
 // renewed signs the certificates again that are due.
-func (p *Planner) renewed(input render.Input, out *rendered, now time.Time) *rendered {
+func (p *renderPass) renewed(input render.Input, out *rendered, now time.Time) *rendered {
 	if out.err != nil || out.RenewAt.IsZero() || now.Before(out.RenewAt) {
 		return out
 	}

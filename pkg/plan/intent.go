@@ -31,6 +31,8 @@ type Intent struct {
 	change    *stored.Change
 	questions questions
 	adoption  adoption
+	// unfinished comes with the trouble of a render that did not run to its end.
+	unfinished render.UnfinishedError
 }
 
 // Intend chooses, and renders the agent. The snapshot must have an MCA. It has no time, and so renews no certificate.
@@ -39,7 +41,7 @@ func (p *Planner) Intend(s Snapshot) (Intent, *Trouble) {
 }
 
 // intend returns the chart's questions even with a trouble, since a chart may fail for want of an answer.
-func (p *Planner) intend(s Snapshot, now time.Time) (Intent, *Trouble) {
+func (p *renderPass) intend(s Snapshot, now time.Time) (Intent, *Trouble) {
 	choice, t := Choose(s)
 	if t != nil {
 		return Intent{}, t
@@ -94,13 +96,6 @@ func (s Snapshot) inputOf(r resolve.Resolved) render.Input {
 		Values: r.Variant.Values, Variables: r.Variant.Variables, Workloads: r.Settings,
 		ClusterName: r.Cluster.Name, KubeVersion: r.Cluster.KubeVersion, OpenShift: r.Cluster.OpenShift, Generated: s.generated(r.From),
 	}
-}
-
-func (p *Planner) render(input render.Input) *rendered {
-	if input.Content == nil {
-		return &rendered{}
-	}
-	return p.renders.get(input)
 }
 
 func (s Snapshot) renderFailed(r resolve.Resolved, err error) *Trouble {

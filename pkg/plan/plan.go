@@ -45,6 +45,8 @@ type Plan struct {
 	Events []Event
 	// RecheckAt is when to plan again even if nothing has changed, or zero.
 	RecheckAt time.Time
+	// Queued is true when the render has to wait its turn. The plan then holds nothing but RecheckAt.
+	Queued bool
 
 	// Intent is nil when the addon is going or its configuration cannot be used.
 	Intent *Intent
@@ -87,8 +89,13 @@ func (p *Planner) Plan(s Snapshot, now time.Time) Plan {
 	in, o := installation{Snapshot: s, planner: p, now: now}, outcome{}
 	if s.Installed() && !s.handsBack() && (s.ManagedCluster == nil || s.ManagedCluster.DeletionTimestamp == nil) {
 		intent, t := p.intend(s, now)
+		retry := now.Add(intent.unfinished.RetryAfter)
+		if intent.unfinished.Queued {
+			return Plan{Queued: true, RecheckAt: retry}
+		}
 		if in.survey.questions = intent.questions; t != nil {
 			o = troubled(t)
+			o.rechecks = []time.Time{retry}
 		} else {
 			in.intent, o.rechecks = &intent, []time.Time{intent.rendered.RenewAt}
 		}

@@ -47,7 +47,7 @@ func (s Snapshot) asks(was stored.State, input, occasion string) bool {
 }
 
 // answered renders the chart with the cluster's answers, as far as it has given them.
-func (p *Planner) answered(s Snapshot, r resolve.Resolved, input render.Input, release string) (render.Input, *rendered, questions) {
+func (p *renderPass) answered(s Snapshot, r resolve.Resolved, input render.Input, release string) (render.Input, *rendered, questions) {
 	progress := r.From.Progress
 	q := questions{occasion: hash(release, s.retry(r.From)), packed: progress.Answers}
 	input.Answers, _ = stored.UnpackAnswers(progress.Answers) // A damaged record is as good as none.
@@ -118,7 +118,7 @@ func unanswered(question stored.Question, s look.Sighting, before *Trouble) *Tro
 }
 
 // withoutOwn hides an object of the addon's from a chart that would otherwise leave it out, and so have it deleted.
-func (p *Planner) withoutOwn(input render.Input, out *rendered, own []stored.Question) (render.Input, *rendered) {
+func (p *renderPass) withoutOwn(input render.Input, out *rendered, own []stored.Question) (render.Input, *rendered) {
 	for _, question := range own {
 		_, id := look.IDOf(question)
 		if out.err == nil && has(out.items, id) {
@@ -134,7 +134,7 @@ func (p *Planner) withoutOwn(input render.Input, out *rendered, own []stored.Que
 
 // keepingCertificates hides all the addon's own objects, if that changes no object. A chart that reads its certificate
 // back would otherwise only copy it, and Berth could neither renew it nor tell when it expires.
-func (p *Planner) keepingCertificates(s Snapshot, r resolve.Resolved, input render.Input, out *rendered, own []stored.Question) (render.Input, *rendered) {
+func (p *renderPass) keepingCertificates(s Snapshot, r resolve.Resolved, input render.Input, out *rendered, own []stored.Question) (render.Input, *rendered) {
 	if len(own) == 0 || out.err != nil {
 		return input, out
 	}

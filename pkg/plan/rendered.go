@@ -61,15 +61,17 @@ func (r *rendered) schemaDetail(crd work.Item) look.Detail {
 	return detail.(look.Detail)
 }
 
-func renderForAnyCluster(input render.Input) *rendered {
-	if render.UsesClusterName(input) {
+func renderForAnyCluster(renderer Renderer, input render.Input) *rendered {
+	if uses, err := renderer.UsesClusterName(input); err != nil {
+		return &rendered{err: err}
+	} else if uses {
 		return &rendered{perCluster: true, err: errors.New("the chart needs the cluster's name")}
 	}
-	return renderAndEncode(input)
+	return renderAndEncode(renderer, input)
 }
 
-func renderAndEncode(input render.Input) *rendered {
-	output, err := render.Render(input)
+func renderAndEncode(renderer Renderer, input render.Input) *rendered {
+	output, err := renderer.Render(input)
 	if err != nil {
 		return &rendered{err: err, Output: render.Output{Questions: render.QuestionsOf(err)}}
 	}

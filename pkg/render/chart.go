@@ -18,6 +18,7 @@ import (
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/berth-addon/berth/internal/objectsize"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
@@ -144,6 +145,9 @@ func (r release) objects(funcs template.FuncMap, a *asker) ([]*unstructured.Unst
 // decodeTemplate splits as Helm does, because charts rely on its leniency: a template that trims
 // the line break after --- is not valid YAML.
 func decodeTemplate(text string) ([]*unstructured.Unstructured, error) {
+	if err := objectsize.Check([]byte(text)); err != nil {
+		return nil, err
+	}
 	documents := releaseutil.SplitManifests(text)
 	order := slices.Collect(maps.Keys(documents))
 	sort.Sort(releaseutil.BySplitManifestsOrder(order))

@@ -82,10 +82,18 @@ type renderError struct {
 func (e *renderError) Error() string { return e.message }
 func (e *renderError) Unwrap() error { return e.cause }
 
+func (e *renderError) Questions() []Question { return e.questions }
+
+// askingError is also what such an error is when it comes from another process.
+type askingError interface {
+	error
+	Questions() []Question
+}
+
 // QuestionsOf returns what a failed render had asked. A chart may fail until that is answered.
 func QuestionsOf(err error) []Question {
-	if failed, ok := errors.AsType[*renderError](err); ok {
-		return failed.questions
+	if failed, ok := errors.AsType[askingError](err); ok {
+		return failed.Questions()
 	}
 	return nil
 }

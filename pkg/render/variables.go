@@ -14,6 +14,9 @@ import (
 	"github.com/berth-addon/berth/pkg/addon"
 )
 
+// MaxVariables is the most that one config may have. Each costs a render, and more when that fails.
+const MaxVariables = 500
+
 // setting is a variable with the type of the chart value that it replaces.
 type setting struct {
 	addon.Variable
