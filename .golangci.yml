@@ -52,9 +52,25 @@ linters:
             - github.com/berth-addon/berth/internal/origin
             - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/apis
             - github.com/berth-addon/berth/pkg/installns
             - github.com/berth-addon/berth/pkg/manifest
             - github.com/berth-addon/berth/pkg/render
+          deny: *the-rest
+        apis:
+          list-mode: lax
+          files: ["**/pkg/apis/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+          deny: *the-rest
+        revision:
+          list-mode: lax
+          files: ["**/internal/revision/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/internal/resolve
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/apis
+            - github.com/berth-addon/berth/pkg/source
           deny: *the-rest
         execute:
           list-mode: lax
@@ -91,6 +107,7 @@ linters:
             - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/internal/patch
             - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/apis
             - github.com/berth-addon/berth/pkg/manifest
             - github.com/berth-addon/berth/pkg/relocate
           deny: *the-rest

@@ -57,7 +57,7 @@ mutate: ## Check that the tests notice when a safeguard is broken.
 fuzz: ## Run every fuzz target for FUZZTIME (30s).
 	hack/fuzz.sh $(FUZZTIME)
 
-generate: ## Regenerate the addon definition's JSON Schema and VolSync's CRDs.
+generate: ## Regenerate the addon definition's JSON Schema and CRD, and VolSync's CRDs.
 	go run ./hack/schema
 	go -C hack/volsynccrds generate ./...
 

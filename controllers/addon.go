@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/berth-addon/berth/internal/execute"
 	"github.com/berth-addon/berth/pkg/hub"
+	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -37,6 +39,9 @@ type reconciler struct {
 	ledger   *ledger
 	waiting  waitingRoom
 	turns    turns
+	// library is nil while the manager reads no AddonDefinitions. recount holds the addons whose clusters may have changed.
+	library atomic.Pointer[library]
+	recount waitingRoom
 }
 
 // Reconcile runs one pass.
@@ -45,12 +50,31 @@ func (r *reconciler) Reconcile(ctx context.Context, key hub.Key) (reconcile.Resu
 
 	result, err := r.pass(ctx, key)
 	switch {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || errors.Is(err, errLoading):
+		return reconcile.Result{}, nil
+	case errors.Is(err, errNotServed) || errors.Is(err, hub.ErrNotWatched):
+		r.ledger.forget(key)
+		r.cache.Forget(key)
 		return reconcile.Result{}, nil
 	case errors.Is(err, execute.ErrStale):
 		return reconcile.Result{RequeueAfter: catchUp}, nil
 	}
 	return result, err
+}
+
+// snapshot adds to what the caches hold the addon that the cluster runs.
+func (r *reconciler) snapshot(ctx context.Context, key hub.Key) (plan.Snapshot, error) {
+	// The library is read first: with it, a snapshot that is older would lack its revision.
+	library := r.library.Load()
+	s, err := r.cache.Snapshot(key)
+	if err != nil {
+		return s, err
+	}
+	if library != nil {
+		r.recount.enter(hub.Key{Addon: key.Addon})
+	}
+	s.Nonce = rand.Text()
+	return furnish(ctx, s, key.Addon, r.addons.get(key.Addon), library)
 }
 
 func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, error) {
@@ -59,12 +83,10 @@ func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, e
 	if !r.cache.Current(key.Cluster) {
 		return reconcile.Result{}, execute.ErrStale
 	}
-	s, err := r.cache.Snapshot(key)
+	s, err := r.snapshot(ctx, key)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	served := r.addons.get(key.Addon)
-	s.Addon, s.SourceErr, s.Nonce = served.Addon, served.Err, rand.Text()
 
 	executor := r.executor
 	executor.Hub = turn

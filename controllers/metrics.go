@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/berth-addon/berth/internal/execute"
 )
@@ -61,8 +62,10 @@ func (l *ledger) Describe(out chan<- *prometheus.Desc) {
 // Collect implements prometheus.Collector.
 func (l *ledger) Collect(out chan<- prometheus.Metric) {
 	installs, oldest, unprotected := map[[3]string]float64{}, map[string]float64{}, map[string]float64{}
+	addons := sets.New(l.addons...)
 	l.mu.Lock()
 	for key, e := range l.entries {
+		addons.Insert(key.Addon)
 		installs[[3]string{key.Addon, string(e.Report.State), string(e.Report.Reason)}]++
 		unprotected[key.Addon] += float64(e.Report.Unprotected)
 		if began := e.Report.Transition; !began.IsZero() {
@@ -74,7 +77,7 @@ func (l *ledger) Collect(out chan<- prometheus.Metric) {
 	for labels, count := range installs {
 		out <- prometheus.MustNewConstMetric(installsMetric, prometheus.GaugeValue, count, labels[:]...)
 	}
-	for _, addon := range l.addons {
+	for addon := range addons {
 		out <- prometheus.MustNewConstMetric(transitionMetric, prometheus.GaugeValue, oldest[addon], addon)
 		out <- prometheus.MustNewConstMetric(unprotectedMetric, prometheus.GaugeValue, unprotected[addon], addon)
 	}

@@ -29,6 +29,8 @@ type Manager struct {
 	// Namespace is the manager's own.
 	Namespace string
 	Workers   int
+	// Definitions is nil for a manager that ignores the hub's AddonDefinitions.
+	Definitions *Definitions
 }
 
 // Start runs until the context ends. It watches nothing before it is called, so a standby is idle
@@ -51,6 +53,8 @@ func (m *Manager) Start(ctx context.Context) error {
 		return nil // Only a shutdown ends that wait.
 	}
 	group, ctx := errgroup.WithContext(ctx)
+	// A first try before any pass, which would report the definitions as unsupported. curate logs the error.
+	_ = m.openLibrary(ctx, r)
 	group.Go(func() error {
 		cache.HashConfigs(ctx)
 		return nil
@@ -59,7 +63,9 @@ func (m *Manager) Start(ctx context.Context) error {
 		return run(ctx, "addon", r, m.Workers, func(wake hub.Wake) error {
 			addons.retry(ctx, func(name string) { cache.WakeAll(name, wake) })
 			go r.waiting.attend(ctx, cache.RolloutUnderWay, wake)
-			return cache.Subscribe(wake)
+			err := cache.Subscribe(wake)
+			group.Go(func() error { return m.curate(ctx, r, wake) })
+			return err
 		})
 	})
 	byLabel := &installer{client: m.Client, cache: cache, addons: addons}

@@ -1,4 +1,4 @@
-// Command schema writes the addon definition's JSON Schema from its Go types, their comments and
+// Command schema writes the addon definition's JSON Schema and CRD from its Go types, their comments and
 // their tags. Run it from the root of the checkout.
 package main
 
@@ -28,6 +28,12 @@ func main() {
 		log.Fatal(err)
 	}
 	if err := os.WriteFile("pkg/addon/definition.schema.json", append(text, '\n'), 0o644); err != nil {
+		log.Fatal(err)
+	}
+	if text, err = crdOf(reflector, schema); err == nil {
+		err = os.WriteFile("manifests/berth/generated/berth.dev_addondefinitions.yaml", text, 0o644)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }

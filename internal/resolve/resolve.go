@@ -23,6 +23,7 @@ import (
 type Input struct {
 	Cluster        string
 	Addon          *addon.Addon
+	Definition     Assignment
 	MCA            *addonv1.ManagedClusterAddOn
 	CMA            *addonv1.ClusterManagementAddOn
 	ManagedCluster *clusterv1.ManagedCluster
@@ -62,6 +63,7 @@ type Origins struct {
 
 // Resolve settles the configuration, and picks the content, the values, the namespace and the settings.
 func Resolve(in Input) (Resolved, *Problem) {
+	in.MCA = in.Definition.Apply(in.MCA)
 	r, problem := in.settle()
 	if problem != nil {
 		return Resolved{}, problem

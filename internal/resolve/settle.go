@@ -12,6 +12,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/internal/origin"
+	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
 )
 
 // Reason says why nothing can be resolved.
@@ -44,10 +45,11 @@ func (in Input) settle() (r Resolved, _ *Problem) {
 	if problem := in.checkRegistration(); problem != nil {
 		return r, problem
 	}
-	if problem := cmp.Or(in.checkReferences(), in.checkAssigned()); problem != nil {
+	if problem := cmp.Or(in.checkReferences(), in.checkAssigned(), in.checkDefinition()); problem != nil {
 		return r, problem
 	}
 	hashes := map[string]string{}
+	in.Definition.stamp(hashes)
 	for _, ref := range Assigned(in.MCA, in.CMA) {
 		config := in.Configs[ref.ConfigReferent]
 		switch {
@@ -94,6 +96,12 @@ func (in Input) checkReferences() *Problem {
 		if i >= len(own) {
 			where = "ClusterManagementAddOn " + in.Addon.Name
 		}
+		if ref.ConfigGroupResource == v1alpha1.ConfigType {
+			if problem := in.Definition.checkReference(ref.ConfigReferent, where); problem != nil {
+				return problem
+			}
+			continue
+		}
 		if ref.ConfigGroupResource != ConfigType {
 			if problem := in.checkOwn(ref, where); problem != nil {
 				return problem
@@ -113,7 +121,7 @@ func (in Input) checkAssigned() *Problem {
 	switch {
 	case configured == nil:
 		return notConfigured
-	case configured.Status != metav1.ConditionTrue:
+	case configured.Status != metav1.ConditionTrue && in.Definition.Configs == nil:
 		return &Problem{Reason: WaitingForRollout, What: "OCM's rollout has not reached this cluster"}
 	case slices.ContainsFunc(Named(in.MCA.Spec.Configs), func(ref addonv1.AddOnConfig) bool { return !slices.Contains(assigned, ref) }),
 		len(assigned) == 0 && len(Named(in.CMA.Spec.DefaultConfigs)) > 0:

@@ -65,15 +65,24 @@ type Resolved struct {
 
 // Resolve downloads the source that the spec means today.
 func (r Revision) Resolve(ctx context.Context) (Resolved, error) {
+	return r.resolveWith(ctx, source.Fetch)
+}
+
+func (r Revision) resolveWith(ctx context.Context, fetch Fetch) (Resolved, error) {
 	spec, err := r.Parse()
-	resolved := Resolved{Revision: r}
-	if err == nil && spec.Inline == "" {
-		resolved.archive, err = source.Fetch(ctx, spec.Source)
-	}
-	if err == nil {
-		resolved.Loaded, err = source.FromSpec(spec, resolved.archive)
-	}
 	if err != nil {
+		return Resolved{}, InvalidError{err}
+	}
+	resolved := Resolved{Revision: r}
+	if spec.Inline == "" {
+		if resolved.archive, err = fetch(ctx, spec.Source); err != nil {
+			return Resolved{}, err
+		}
+	}
+	switch resolved.Loaded, err = source.FromSpec(spec, resolved.archive); {
+	case err != nil && spec.Inline != "":
+		return Resolved{}, InvalidError{err}
+	case err != nil:
 		return Resolved{}, err
 	}
 	resolved.Digest = resolved.Loaded.Content.Digest

@@ -16,6 +16,8 @@ const (
 	AddonLabel = "berth.dev/revision-of"
 	// pieceLabel is on each piece, and holds the revision's key.
 	pieceLabel = "berth.dev/piece-of"
+	// backupLabel puts a Secret into ACM's backups, so that a restore upgrades nothing.
+	backupLabel = "cluster.open-cluster-management.io/backup"
 
 	secretType corev1.SecretType = "berth.dev/revision.v1"
 	dataKey                      = "data"
@@ -39,7 +41,7 @@ func (r Revision) pieceName(i int) string {
 
 func secretOf(name, label, value string, data []byte) *corev1.Secret {
 	return &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{label: value}},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{label: value, backupLabel: "berth"}},
 		Type:       secretType, Immutable: new(true), Data: map[string][]byte{dataKey: data},
 	}
 }

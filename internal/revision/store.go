@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -15,6 +16,9 @@ import (
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/source"
 )
+
+// ErrUnread marks a revision that the hub did not hand over, and may at the next try.
+var ErrUnread = errors.New("cannot read from the hub")
 
 // Store holds revisions in the Secrets of the manager's namespace.
 type Store struct {
@@ -48,22 +52,31 @@ func ByNumber(a, b Revision) int {
 
 // Load returns the addon of a stored revision. It asks no repository.
 func (s Store) Load(ctx context.Context, r Revision) (*addon.Addon, error) {
-	var archive []byte
-	for i := range r.Pieces {
-		piece, err := s.Secrets.Get(ctx, r.pieceName(i), metav1.GetOptions{})
-		if err != nil {
-			return nil, fmt.Errorf("read the chart of revision %d of %s: %w", r.Number, r.Addon, err)
-		}
-		archive = append(archive, piece.Data[dataKey]...)
-	}
-	if r.Pieces > 0 && digestOf(archive) != r.Digest {
-		return nil, fmt.Errorf("the stored chart of revision %d of %s is damaged; delete the Secrets %s* to have it downloaded again", r.Number, r.Addon, r.SecretName())
+	archive, err := s.archiveOf(ctx, r)
+	if err != nil {
+		return nil, err
 	}
 	spec, err := r.Parse()
 	if err != nil {
 		return nil, fmt.Errorf("revision %d of %s: %w", r.Number, r.Addon, err)
 	}
 	return source.FromSpec(spec, archive)
+}
+
+func (s Store) archiveOf(ctx context.Context, r Revision) (archive []byte, _ error) {
+	for i := range r.Pieces {
+		piece, err := s.Secrets.Get(ctx, r.pieceName(i), metav1.GetOptions{})
+		if apierrors.IsNotFound(err) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("%w: the chart of revision %d of %s: %w", ErrUnread, r.Number, r.Addon, err)
+		}
+		archive = append(archive, piece.Data[dataKey]...)
+	}
+	if r.Pieces > 0 && digestOf(archive) != r.Digest {
+		return nil, fmt.Errorf("the stored chart of revision %d of %s is damaged; delete the Secrets %s* to have it downloaded again", r.Number, r.Addon, r.SecretName())
+	}
+	return archive, nil
 }
 
 // Save numbers a revision and stores it, unless its spec is stored already. It returns the one that is stored.

@@ -50,6 +50,16 @@ volsync:
 #           default: metrics
 addons: {}
 
+# Addons as AddonDefinition objects on the hub. This lets the manager read, create and delete the Secrets
+# of the release's namespace, where it stores their charts. Enable it in one release per hub.
+hubDefinitions:
+  enabled: false
+  # The CRD is kept by `helm uninstall`. false leaves it to someone else.
+  createCRD: true
+  # URLs at and below which a definition's chart is downloaded with helmCredentialsSecret, such as
+  # oci://registry.example.com/charts. Whoever may write a definition can then install those charts.
+  credentialsFor: []
+
 # A Secret in the release's namespace for private chart sources. The key .dockerconfigjson serves
 # OCI registries, and the key repositories.yaml serves Helm repositories.
 helmCredentialsSecret: ""

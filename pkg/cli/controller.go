@@ -18,6 +18,7 @@ import (
 	"github.com/berth-addon/berth/pkg/manager"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/render"
+	"github.com/berth-addon/berth/pkg/source"
 	"github.com/berth-addon/berth/pkg/volsync"
 )
 
@@ -67,6 +68,8 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 	flags.DurationVar(&f.options.SweepTimeout, "sweep-timeout", plan.DefaultSweepTimeout, "how long a cleanup Job may take before its namespace is kept")
 	flags.Var((*leftoverFlag)(&f.options.Leftovers), "cleanup-leftover", "objects that your platform puts in every namespace, and that keep none; NAME may be a glob pattern")
 	flags.DurationVar(&f.options.DegradedAfter, "degraded-after", plan.DefaultPatience, "how long an addon may be unready, or a wait may last, before it is Degraded")
+	flags.BoolVar(&f.options.HubDefinitions, "hub-definitions", true, "also serve the hub's AddonDefinitions, if it has their CRD and the rights allow; with --addon= only those")
+	flags.StringArrayVar(&f.options.DefinitionCredentialsFor, "definition-credentials-for", nil, "a URL at and below which AddonDefinitions are downloaded with the manager's Helm credentials")
 	flags.IntVar(&f.options.Workers, "workers", manager.DefaultWorkers, "how many clusters to work on at once")
 	flags.Float32Var(&f.options.QPS, "kube-api-qps", manager.DefaultQPS, "the most requests a second to send to the hub")
 	flags.IntVar(&f.options.Burst, "kube-api-burst", manager.DefaultBurst, "how many requests may exceed that rate for a moment")
@@ -85,6 +88,12 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 }
 
 func (f *controllerFlags) validate() error {
+	if err := (source.Fetcher{CredentialsFor: f.options.DefinitionCredentialsFor}).Validate(); err != nil {
+		return usagef("--definition-credentials-for: %w", err)
+	}
+	if f.options.HubDefinitions && slices.Equal(f.addons.names, []string{""}) {
+		f.addons.names = nil
+	}
 	switch {
 	case f.options.Workers < 1 || f.options.QPS <= 0 || f.options.Burst < 1:
 		return usagef("--workers, --kube-api-qps and --kube-api-burst must be above 0")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -29,14 +30,15 @@ const byConfig = "config"
 // Cache watches everything that the addons' snapshots are made of.
 type Cache struct {
 	client *Client
-	names  []string
+	addons watchList
+	// definitions is nil until WatchDefinitions has succeeded.
+	definitions atomic.Pointer[Definitions]
 
-	own, inherited *feed
-	mcas           map[string]*feed
-	configMaps     map[string]cache.SharedIndexInformer
-	clusters       cache.SharedIndexInformer
-	cmas           cache.SharedIndexInformer
-	configs        cache.SharedIndexInformer
+	own        *feed
+	configMaps map[string]cache.SharedIndexInformer
+	clusters   cache.SharedIndexInformer
+	cmas       cache.SharedIndexInformer
+	configs    cache.SharedIndexInformer
 	// hashCMAs runs the framework's controller that fills in the config hashes of the CMAs.
 	hashCMAs func(ctx context.Context, workers int)
 
@@ -48,10 +50,13 @@ type Cache struct {
 
 // NewCache prepares the watches. namespace is the manager's own.
 func NewCache(client *Client, addons []*addon.Addon, namespace string) (*Cache, error) {
-	c := &Cache{client: client, mcas: map[string]*feed{}, configMaps: map[string]cache.SharedIndexInformer{}}
+	c := &Cache{client: client, configMaps: map[string]cache.SharedIndexInformer{}}
 	for _, a := range addons {
-		c.names = append(c.names, a.Name)
-		c.mcas[a.Name] = &feed{SharedIndexInformer: client.mcaInformer(a.Name)}
+		feeds, err := client.feedsOf(a.Name)
+		if err != nil {
+			return nil, err
+		}
+		c.addons.set(a.Name, feeds)
 		if a.ConfigMapSelector != "" {
 			source := cache.NewFilteredListWatchFromClient(client.api.Core.RESTClient(), "configmaps", namespace,
 				func(options *metav1.ListOptions) { options.LabelSelector = a.ConfigMapSelector })
@@ -59,7 +64,6 @@ func NewCache(client *Client, addons []*addon.Addon, namespace string) (*Cache, 
 		}
 	}
 	c.own = &feed{SharedIndexInformer: client.workInformer(hubapi.OwnWorks)}
-	c.inherited = &feed{SharedIndexInformer: client.workInformer(hubapi.InheritedWorks(c.names))}
 	source := cache.NewListWatchFromClient(client.api.Clusters.RESTClient(), "managedclusters", metav1.NamespaceAll, fields.Everything())
 	c.clusters = cache.NewSharedIndexInformer(source, &clusterv1.ManagedCluster{}, 0, nil)
 
@@ -70,13 +74,11 @@ func NewCache(client *Client, addons []*addon.Addon, namespace string) (*Cache, 
 		c.cmas.AddIndexers(cache.Indexers{index.ClusterManagementAddonByConfig: index.IndexClusterManagementAddonByConfig}),
 		c.clusters.SetTransform(slimCluster),
 	}
-	for _, mcas := range c.mcas {
-		errs = append(errs, mcas.SetTransform(dropManagedFields))
-	}
+	names := c.names()
 	c.hashCMAs = cmaconfig.NewCMAConfigController(client.api.Addons, cmas, configs, map[schema.GroupVersionResource]bool{hubapi.Configs: true},
 		func(obj any) bool {
 			cma, ok := obj.(*addonv1.ClusterManagementAddOn)
-			return ok && slices.Contains(c.names, cma.Name)
+			return ok && slices.Contains(names, cma.Name)
 		}).Run
 	return c, errors.Join(errs...)
 }
@@ -98,9 +100,9 @@ func (c *Client) mcaInformer(name string) cache.SharedIndexInformer {
 // Start runs the watches until the context ends, and returns once they are all complete.
 // Planning from a part would take a running addon for a new or a deleted one.
 func (c *Cache) Start(ctx context.Context) error {
-	informers := []cache.SharedIndexInformer{c.own, c.inherited, c.clusters, c.cmas, c.configs}
-	for _, mcas := range c.mcas {
-		informers = append(informers, mcas)
+	informers := []cache.SharedIndexInformer{c.own, c.clusters, c.cmas, c.configs}
+	for _, feeds := range c.addons.all() {
+		informers = append(informers, feeds.mcas, feeds.inherited)
 	}
 	for _, configMaps := range c.configMaps {
 		informers = append(informers, configMaps)

@@ -52,11 +52,10 @@ func handle[T any](informer cache.SharedIndexInformer, changed func(before, afte
 func (c *Cache) Subscribe(wake Wake) error {
 	errs := []error{
 		handle(c.own, c.workChanged(c.own, wake)),
-		handle(c.inherited, c.workChanged(c.inherited, wake)),
 		handle(c.configs, c.configChanged(wake)),
 		handle(c.clusters, func(before, after *clusterv1.ManagedCluster, initial bool) {
 			if !initial && !sameCluster(before, after) {
-				for _, name := range c.names {
+				for name := range c.addons.all() {
 					wake(Key{cmp.Or(after, before).Name, name}, Normal)
 				}
 			}
@@ -67,8 +66,8 @@ func (c *Cache) Subscribe(wake Wake) error {
 			}
 		}),
 	}
-	for _, mcas := range c.mcas {
-		errs = append(errs, handle(mcas, c.mcaChanged(mcas, wake)))
+	for _, feeds := range c.addons.all() {
+		errs = append(errs, c.subscribeTo(feeds, wake))
 	}
 	for name, configMaps := range c.configMaps {
 		errs = append(errs, handle(configMaps, func(_, _ *corev1.ConfigMap, initial bool) {
@@ -82,7 +81,7 @@ func (c *Cache) Subscribe(wake Wake) error {
 
 // WakeAll wakes every cluster that has the addon.
 func (c *Cache) WakeAll(addon string, wake Wake) {
-	if mcas := c.mcas[addon]; mcas != nil {
+	if mcas := c.mcasOf(addon); mcas != nil {
 		for _, mca := range all[*addonv1.ManagedClusterAddOn](mcas.GetStore().List()) {
 			wake(Key{mca.Namespace, addon}, Normal)
 		}
@@ -94,9 +93,9 @@ func (c *Cache) workChanged(source *feed, wake Wake) func(before, after *cachedW
 	return func(before, after *cachedWork, _ bool) {
 		changed := cmp.Or(after, before)
 		source.delivered(changed)
-		for _, name := range c.names {
+		for name, feeds := range c.addons.all() {
 			key := Key{changed.Namespace, name}
-			mca := stored[*addonv1.ManagedClusterAddOn](c.mcas[name], key.String())
+			mca := stored[*addonv1.ManagedClusterAddOn](feeds.mcas, key.String())
 			switch {
 			case name != changed.Addon():
 				wake(key, Background)
@@ -162,8 +161,8 @@ func (c *Cache) configChanged(wake Wake) func(before, after *unstructured.Unstru
 		}
 		config := cmp.Or(after, before)
 		c.parsed.Delete(addonv1.ConfigReferent{Namespace: config.GetNamespace(), Name: config.GetName()})
-		for name, mcas := range c.mcas {
-			users, _ := mcas.GetIndexer().ByIndex(byConfig, config.GetNamespace()+"/"+config.GetName()) // The index exists.
+		for name, feeds := range c.addons.all() {
+			users, _ := feeds.mcas.GetIndexer().ByIndex(byConfig, config.GetNamespace()+"/"+config.GetName()) // The index exists.
 			for _, mca := range all[*addonv1.ManagedClusterAddOn](users) {
 				wake(Key{mca.Namespace, name}, Normal)
 			}

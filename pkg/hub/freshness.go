@@ -52,7 +52,11 @@ type echo struct {
 	until   time.Time
 }
 
+// add ignores a write that no feed is to deliver.
 func (l *writeLog) add(source *feed, written metav1.Object) {
+	if source == nil {
+		return
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.pending == nil {
@@ -86,7 +90,7 @@ func (c *Cache) Live(ctx context.Context, s plan.Snapshot) (execute.Live, error)
 	case !apierrors.IsNotFound(err):
 		return execute.Live{}, fmt.Errorf("read ManagedClusterAddOn %s/%s: %w", s.Cluster, s.Addon.Name, err)
 	}
-	for _, selector := range []string{hubapi.OwnWorks, hubapi.InheritedWorks(c.names)} {
+	for _, selector := range []string{hubapi.OwnWorks, hubapi.InheritedWorks(c.names())} {
 		works, err := c.client.api.Metadata.Resource(hubapi.Works).Namespace(s.Cluster).List(ctx, metav1.ListOptions{LabelSelector: selector})
 		if err != nil {
 			return execute.Live{}, fmt.Errorf("list the ManifestWorks of %s: %w", s.Cluster, err)

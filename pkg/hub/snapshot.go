@@ -16,9 +16,13 @@ import (
 
 // Snapshot returns what the caches hold for the key. The caller adds what is not on the hub.
 func (c *Cache) Snapshot(key Key) (plan.Snapshot, error) {
+	mcas := c.mcasOf(key.Addon)
+	if mcas == nil {
+		return plan.Snapshot{}, ErrNotWatched
+	}
 	s := plan.Snapshot{
 		Cluster:        key.Cluster,
-		MCA:            stored[*addonv1.ManagedClusterAddOn](c.mcas[key.Addon], key.String()),
+		MCA:            stored[*addonv1.ManagedClusterAddOn](mcas, key.String()),
 		CMA:            stored[*addonv1.ClusterManagementAddOn](c.cmas, key.Addon),
 		ManagedCluster: stored[*clusterv1.ManagedCluster](c.clusters, key.Cluster),
 		Works:          c.worksOf(key.Cluster),
@@ -33,8 +37,11 @@ func (c *Cache) Snapshot(key Key) (plan.Snapshot, error) {
 	if s.MCA == nil {
 		return s, nil
 	}
+	if definitions := c.definitions.Load(); definitions != nil {
+		s.Definition = definitions.assignmentOf(key.Addon, mcas, s.MCA, s.CMA)
+	}
 	s.Configs = map[addonv1.ConfigReferent]plan.Config{}
-	for _, ref := range plan.ConfigsOf(s.MCA) {
+	for _, ref := range plan.ConfigsOf(s.Definition.Apply(s.MCA)) {
 		obj := stored[*unstructured.Unstructured](c.configs, ref.Namespace+"/"+ref.Name)
 		if obj == nil {
 			continue
@@ -68,7 +75,13 @@ func (c *Cache) parse(ref addonv1.ConfigReferent, obj *unstructured.Unstructured
 
 func (c *Cache) worksOf(cluster string) []*work.Seen {
 	var works []*work.Seen
-	for _, source := range []*feed{c.own, c.inherited} {
+	sources := []*feed{c.own}
+	for _, name := range c.names() {
+		if feeds := c.addons.all()[name]; feeds != nil {
+			sources = append(sources, feeds.inherited)
+		}
+	}
+	for _, source := range sources {
 		objs, _ := source.GetIndexer().ByIndex(cache.NamespaceIndex, cluster) // The index exists.
 		for _, cached := range all[*cachedWork](objs) {
 			// While it is taken over, a work is in both caches for a moment.

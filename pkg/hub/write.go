@@ -38,8 +38,8 @@ func (c *Cache) Apply(ctx context.Context, write work.Write) error {
 		set("/metadata/annotations", w.Annotations), set("/metadata/ownerReferences", w.OwnerReferences),
 	}
 	source := c.own
-	if w.Labels[work.AddonLabel] == "" {
-		source = c.inherited
+	if feeds := c.addons.all()[w.Labels[addonv1.AddonLabelKey]]; feeds != nil && w.Labels[work.AddonLabel] == "" {
+		source = feeds.inherited
 	}
 	at := func(request *rest.Request) *rest.Request {
 		return request.Namespace(w.Namespace).Resource(hubapi.Works.Resource)
@@ -106,7 +106,7 @@ func (c *Cache) SetStatus(ctx context.Context, mca *addonv1.ManagedClusterAddOn,
 	}
 	request := c.client.api.Addons.AddonV1beta1().RESTClient().Patch(types.MergePatchType).
 		Namespace(mca.Namespace).Resource(hubapi.Addons.Resource).Name(mca.Name).SubResource("status")
-	if err := c.send(ctx, c.mcas[mca.Name], request, patch); err != nil {
+	if err := c.send(ctx, c.mcasOf(mca.Name), request, patch); err != nil {
 		return fmt.Errorf("write the status of ManagedClusterAddOn %s/%s: %w", mca.Namespace, mca.Name, err)
 	}
 	return nil
@@ -130,6 +130,6 @@ func (c *Cache) SetInstalledIn(ctx context.Context, mca *addonv1.ManagedClusterA
 	if err != nil {
 		return fmt.Errorf("annotate ManagedClusterAddOn %s/%s: %w", mca.Namespace, mca.Name, err)
 	}
-	c.written.add(c.mcas[mca.Name], live)
+	c.written.add(c.mcasOf(mca.Name), live)
 	return nil
 }

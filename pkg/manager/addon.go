@@ -2,7 +2,6 @@ package manager
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/berth-addon/berth/controllers"
@@ -21,9 +20,11 @@ type Addon struct {
 
 // File is the addon at a path: a definition file, a chart folder, a .tgz or a folder of manifests.
 func File(path string) Addon {
-	definition, err := source.Describe(path)
-	return Addon{local: &addon.Addon{Definition: definition}, err: err,
-		load: func(ctx context.Context) (*addon.Addon, error) { return source.Load(ctx, path) }}
+	local, err := source.Local(path)
+	if err != nil || local.Content != nil {
+		return Addon{local: local, err: err}
+	}
+	return Addon{local: local, load: func(ctx context.Context) (*addon.Addon, error) { return source.Complete(ctx, local) }}
 }
 
 // Loaded is an addon that has its content already, such as the one that volsync.New returns.
@@ -31,15 +32,15 @@ func Loaded(a *addon.Addon) Addon {
 	return Addon{local: a}
 }
 
-// served loads the addon, and adds the hub's leftovers to its own. One whose source is unreachable is served without its content.
-func (a Addon) served(ctx context.Context, leftovers []addon.Leftover) (controllers.Served, error) {
+// served adds the hub's leftovers to the addon's own. A remote source is loaded later, so that no other addon waits for it.
+func (a Addon) served(leftovers []addon.Leftover) controllers.Served {
 	extend := func(a *addon.Addon) *addon.Addon {
 		extended := *a
 		extended.Cleanup.Leftovers = slices.Concat(a.Cleanup.Leftovers, leftovers)
 		return &extended
 	}
 	if a.load == nil {
-		return controllers.Served{Addon: extend(a.local)}, nil
+		return controllers.Served{Addon: extend(a.local)}
 	}
 	load := func(ctx context.Context) (*addon.Addon, error) {
 		loaded, err := a.load(ctx)
@@ -48,11 +49,7 @@ func (a Addon) served(ctx context.Context, leftovers []addon.Leftover) (controll
 		}
 		return extend(loaded), nil
 	}
-	loaded, err := load(ctx)
-	if errors.Is(err, source.ErrUnreachable) {
-		return controllers.Served{Addon: extend(a.local), Err: err, Load: load}, nil
-	}
-	return controllers.Served{Addon: loaded, Load: load}, err
+	return controllers.Served{Addon: extend(a.local), Load: load, Pending: true}
 }
 
 // Name returns the addon's name, or "" if it has a mistake.

@@ -41,7 +41,7 @@ func leaseFor(addons []Addon) string {
 		names[i] = a.local.Name
 	}
 	slices.Sort(names)
-	lease := "berth-" + strings.Join(names, "-")
+	lease := "berth-" + cmp.Or(strings.Join(names, "-"), "hub-definitions")
 	if len(lease) > validation.DNS1123SubdomainMaxLength {
 		return fmt.Sprintf("berth-%x", sha256.Sum256([]byte(lease)))
 	}

@@ -122,11 +122,10 @@ func (m *Manager) prepare(ctx context.Context) (*controllers.Manager, error) {
 	serving := &controllers.Manager{Client: client, Namespace: m.options.Namespace, Workers: m.options.Workers,
 		Planner: &plan.Planner{SweepTimeout: m.options.SweepTimeout, Patience: m.options.DegradedAfter}}
 	for _, a := range m.addons {
-		served, err := a.served(ctx, m.options.Leftovers)
-		if err != nil {
-			return nil, err
-		}
-		serving.Addons = append(serving.Addons, served)
+		serving.Addons = append(serving.Addons, a.served(m.options.Leftovers))
+	}
+	if m.options.HubDefinitions {
+		serving.Definitions = &controllers.Definitions{Fetcher: m.options.fetcher(), Leftovers: m.options.Leftovers}
 	}
 	serving.Planner.SweepImage, err = m.sweepImage(ctx, client)
 	return serving, err

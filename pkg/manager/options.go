@@ -10,6 +10,7 @@ import (
 
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/render"
+	"github.com/berth-addon/berth/pkg/source"
 )
 
 // The defaults of Options.
@@ -35,6 +36,11 @@ type Options struct {
 	DegradedAfter time.Duration
 	// Leftovers are what the platform puts in every namespace. They keep none, for any addon.
 	Leftovers []addon.Leftover
+
+	// HubDefinitions also serves the hub's AddonDefinitions, as soon as it has their CRD and the manager has the rights.
+	HubDefinitions bool
+	// DefinitionCredentialsFor holds the URLs at and below which those are downloaded with the manager's Helm credentials.
+	DefinitionCredentialsFor []string
 
 	// Workers is how many clusters are worked on at once.
 	Workers int
@@ -84,9 +90,16 @@ func (o Options) completed() (Options, error) {
 			return o, fmt.Errorf("the option Leftovers: %w", err)
 		}
 	}
+	if err := o.fetcher().Validate(); err != nil {
+		return o, fmt.Errorf("the option DefinitionCredentialsFor: %w", err)
+	}
 	o.Namespace = cmp.Or(o.Namespace, OwnNamespace())
 	o.Workers, o.QPS, o.Burst = cmp.Or(o.Workers, DefaultWorkers), cmp.Or(o.QPS, DefaultQPS), cmp.Or(o.Burst, DefaultBurst)
 	return o, nil
+}
+
+func (o Options) fetcher() source.Fetcher {
+	return source.Fetcher{Restricted: true, CredentialsFor: o.DefinitionCredentialsFor}
 }
 
 // OwnNamespace returns POD_NAMESPACE, or else the namespace of the Pod's service account, or else open-cluster-management.

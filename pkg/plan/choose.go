@@ -66,7 +66,7 @@ func Choose(s Snapshot) (Choice, *Trouble) {
 
 func (s Snapshot) input() resolve.Input {
 	return resolve.Input{
-		Cluster: s.Cluster, Addon: s.Addon, MCA: s.MCA, CMA: s.CMA, ManagedCluster: s.ManagedCluster,
+		Cluster: s.Cluster, Addon: s.Addon, Definition: s.Definition, MCA: s.MCA, CMA: s.CMA, ManagedCluster: s.ManagedCluster,
 		Configs: s.Configs, OwnConfigs: s.OwnConfigs, ConfigMaps: s.ConfigMaps, Running: s.states(), Data: s.data,
 	}
 }

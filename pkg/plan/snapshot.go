@@ -24,6 +24,8 @@ type Snapshot struct {
 	Addon   *addon.Addon
 	// SourceErr is why the addon's content could not be loaded, if so.
 	SourceErr error
+	// Definition says which revision of an AddonDefinition Addon is, if any.
+	Definition resolve.Assignment
 
 	// Each of these is nil when it does not exist. An MCA with a deletion timestamp is an uninstall.
 	MCA            *addonv1.ManagedClusterAddOn

@@ -36,7 +36,7 @@ func (in installation) status(o outcome) (*addonv1.ManagedClusterAddOnStatus, ou
 
 	status := in.MCA.Status.DeepCopy()
 	status.HealthCheck.Mode = addonv1.HealthCheckModeCustomized
-	status.SupportedConfigs = resolve.Supported(in.Addon)
+	status.SupportedConfigs = append(resolve.Supported(in.Addon), in.Definition.Supported()...)
 	status.Namespace = agent.Namespace
 	in.fillReferences(status)
 	running = in.deployed()
@@ -100,6 +100,7 @@ func (r Reason) urgency() int {
 func (in installation) fillReferences(status *addonv1.ManagedClusterAddOnStatus) {
 	for i := range status.ConfigReferences {
 		ref := &status.ConfigReferences[i]
+		in.Definition.Fill(in.MCA, ref)
 		if ref.DesiredConfig == nil {
 			continue
 		}

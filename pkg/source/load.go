@@ -26,13 +26,24 @@ var ErrUnreachable = errors.New("the source is unreachable")
 // of manifests. The addon has a name, a default namespace, a cleanup policy and a digest.
 func Load(ctx context.Context, path string) (*addon.Addon, error) {
 	loaded, err := loadLocal(path)
-	if err == nil && loaded.Content == nil {
-		loaded.Content, err = remoteChart(ctx, loaded.Source)
+	if err == nil {
+		loaded, err = Complete(ctx, loaded)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return loaded, nil
+}
+
+// Complete returns what Local did, with the remote chart if it has one.
+func Complete(ctx context.Context, local *addon.Addon) (_ *addon.Addon, err error) {
+	loaded := *local
+	if loaded.Content == nil {
+		if loaded.Content, err = remoteChart(ctx, loaded.Source); err != nil {
+			return nil, err
+		}
+	}
+	return &loaded, nil
 }
 
 // Describe returns the definition that Load would, without using the network. With it, an addon

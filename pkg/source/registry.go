@@ -12,26 +12,32 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/registry"
+	"oras.land/oras-go/v2/registry/remote/auth"
 
 	"github.com/berth-addon/berth/pkg/addon"
 )
 
-// fetchFromRegistry returns the archive of a chart in an OCI registry.
-func fetchFromRegistry(ctx context.Context, source addon.Source) ([]byte, error) {
-	data, err := pull(ctx, source)
+// fromRegistry returns the archive of a chart in an OCI registry.
+func (f Fetcher) fromRegistry(ctx context.Context, source addon.Source) ([]byte, error) {
+	data, err := f.pull(ctx, source)
 	if address, parseErr := url.Parse(source.Chart); parseErr == nil && isLoopback(address) && errors.Is(err, http.ErrSchemeMismatch) {
-		return pull(ctx, source, registry.ClientOptPlainHTTP())
+		return f.pull(ctx, source, registry.ClientOptPlainHTTP())
 	}
 	return data, err
 }
 
-func pull(ctx context.Context, source addon.Source, options ...registry.ClientOption) ([]byte, error) {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
+func (f Fetcher) pull(ctx context.Context, source addon.Source, options ...registry.ClientOption) ([]byte, error) {
+	transport := f.transport()
 	defer transport.CloseIdleConnections()
+	web := &http.Client{Transport: registryTransport{ctx: ctx, next: transport}}
+	if !f.lends(source.Chart) {
+		// Helm's own would fall back on Docker's credentials.
+		options = append(options, registry.ClientOptAuthorizer(auth.Client{Client: web, Cache: auth.NewCache()}))
+	}
 	client, err := registry.NewClient(append(options,
 		registry.ClientOptCredentialsFile(helmFile("HELM_REGISTRY_CONFIG", registry.CredentialsFileBasename)),
 		registry.ClientOptEnableCache(true),
-		registry.ClientOptHTTPClient(&http.Client{Transport: registryTransport{ctx: ctx, next: transport}}),
+		registry.ClientOptHTTPClient(web),
 	)...)
 	if err != nil {
 		return nil, fmt.Errorf("read Helm's registry credentials: %w", err)

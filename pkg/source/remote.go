@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/helmpath"
@@ -16,9 +15,6 @@ import (
 
 	"github.com/berth-addon/berth/pkg/addon"
 )
-
-// fetchTimeout turns a server that stalls into one that is unreachable.
-const fetchTimeout = 2 * time.Minute
 
 func remoteChart(ctx context.Context, source addon.Source) (*addon.Content, error) {
 	data, err := Fetch(ctx, source)
@@ -32,19 +28,9 @@ func remoteChart(ctx context.Context, source addon.Source) (*addon.Content, erro
 	return content, nil
 }
 
-// Fetch downloads the archive of a remote chart. It resolves a range of versions anew each time.
+// Fetch is that of the zero Fetcher.
 func Fetch(ctx context.Context, source addon.Source) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
-	defer cancel()
-	fetch := fetchFromRegistry
-	if source.Repository != "" {
-		fetch = fetchFromRepository
-	}
-	data, err := fetch(ctx, source)
-	if err != nil {
-		return nil, fmt.Errorf("chart %s: %w", titleOf(source), err)
-	}
-	return data, nil
+	return Fetcher{}.Fetch(ctx, source)
 }
 
 func titleOf(source addon.Source) string {

@@ -21,9 +21,9 @@ type release struct {
 	Digest  string   `yaml:"digest"`
 }
 
-// fetchFromRepository returns the archive of a chart in a Helm repository.
-func fetchFromRepository(ctx context.Context, source addon.Source) ([]byte, error) {
-	repo, err := openRepository(source.Repository)
+// fromRepository returns the archive of a chart in a Helm repository.
+func (f Fetcher) fromRepository(ctx context.Context, source addon.Source) ([]byte, error) {
+	repo, err := f.openRepository(source.Repository)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func fetchFromRepository(ctx context.Context, source addon.Source) ([]byte, erro
 		return nil, err
 	}
 	if registry.IsOCI(chosen.URLs[0]) {
-		return fetchFromRegistry(ctx, addon.Source{Chart: chosen.URLs[0], Version: chosen.Version, Digest: source.Digest})
+		return f.fromRegistry(ctx, addon.Source{Chart: chosen.URLs[0], Version: chosen.Version, Digest: source.Digest})
 	}
 	data, err := repo.get(ctx, chosen.URLs[0])
 	if err != nil {
@@ -50,24 +50,30 @@ type repository struct {
 	base    *url.URL
 	account account
 	client  *http.Client
+	// advice is for a request that the server refuses.
+	advice string
 }
 
-func openRepository(address string) (*repository, error) {
+func (f Fetcher) openRepository(address string) (*repository, error) {
 	base, err := url.Parse(address)
 	if err != nil {
 		return nil, err
 	}
-	account, err := accountFor(address)
-	if err != nil {
-		return nil, err
+	var account account
+	advice := "an AddonDefinition gets the manager's credentials only where --definition-credentials-for says"
+	if f.lends(address) {
+		advice = "put its credentials in Helm's repositories.yaml"
+		if account, err = accountFor(address); err != nil {
+			return nil, err
+		}
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport := f.transport()
 	// Some servers label a .tgz as gzip-encoded, and Go would then unzip it.
 	transport.DisableCompression = true
 	if transport.TLSClientConfig, err = account.tlsConfig(); err != nil {
 		return nil, fmt.Errorf("the entry for this repository in Helm's repositories.yaml: %w", err)
 	}
-	return &repository{base: base.JoinPath("/"), account: account, client: &http.Client{Transport: transport}}, nil
+	return &repository{base: base.JoinPath("/"), account: account, client: &http.Client{Transport: transport}, advice: advice}, nil
 }
 
 func (r *repository) find(ctx context.Context, chart, wanted string) (release, error) {
@@ -124,7 +130,7 @@ func (r *repository) get(ctx context.Context, reference string) ([]byte, error) 
 	defer func() { _ = response.Body.Close() }()
 	switch {
 	case response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden:
-		return nil, unreachable(fmt.Errorf("%s answered %s; put its credentials in Helm's repositories.yaml", address.Redacted(), response.Status))
+		return nil, unreachable(fmt.Errorf("%s answered %s; %s", address.Redacted(), response.Status, r.advice))
 	case response.StatusCode != http.StatusOK:
 		return nil, unreachable(fmt.Errorf("%s answered %s", address.Redacted(), response.Status))
 	case response.ContentLength > maxBytes:

@@ -48,6 +48,18 @@ subjects: {{- toYaml . | nindent 2 }}
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
+{{- if (.Values.hubDefinitions).enabled }}
+- apiGroups: [berth.dev]
+  resources: [addondefinitions]
+  verbs: [get, list, watch]
+- apiGroups: [berth.dev]
+  resources: [addondefinitions/status]
+  verbs: [patch]
+# They say whose last good revision a cluster gets.
+- apiGroups: [cluster.open-cluster-management.io]
+  resources: [placementdecisions]
+  verbs: [list, watch]
+{{- end }}
 {{- if .Values.metrics.enabled }}
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
@@ -67,6 +79,12 @@ subjects: {{- toYaml . | nindent 2 }}
 - apiGroups: [""]
   resources: [pods]
   verbs: [get]
+{{- if (.Values.hubDefinitions).enabled }}
+# The revisions of AddonDefinitions. RBAC cannot limit this by label.
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, list, watch, create, delete, deletecollection]
+{{- end }}
 {{- end }}
 
 {{- define "berth.rules.lease" }}
@@ -90,6 +108,11 @@ subjects: {{- toYaml . | nindent 2 }}
 - apiGroups: [cluster.open-cluster-management.io]
   resources: [managedclusters]
   verbs: [get, list, watch]
+{{- if (.Values.hubDefinitions).enabled }}
+- apiGroups: [berth.dev]
+  resources: [addondefinitions]
+  verbs: [get, list, watch]
+{{- end }}
 # Without them, `berth plan` cannot tell which clusters a Placement selects.
 - apiGroups: [cluster.open-cluster-management.io]
   resources: [placementdecisions]

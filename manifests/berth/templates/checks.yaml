@@ -1,6 +1,6 @@
 {{- /* With no --addon the manager would serve VolSync, which is the opposite of what was asked. */}}
-{{- if not (or .Values.volsync.enabled .Values.addons) }}
-{{- fail "there is no addon to serve: set volsync.enabled=true or add one under addons" }}
+{{- if not (or .Values.volsync.enabled .Values.addons (.Values.hubDefinitions).enabled) }}
+{{- fail "there is no addon to serve: set volsync.enabled=true or hubDefinitions.enabled=true, or add one under addons" }}
 {{- end }}
 {{- with .Values.metrics }}
 {{- if and (or .serviceMonitor.enabled .prometheusRule.enabled) (not .enabled) }}

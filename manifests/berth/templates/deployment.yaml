@@ -33,6 +33,12 @@ spec:
             {{- range $addon, $_ := .Values.addons }}
             - --addon=/etc/berth/addons/{{ $addon }}.yaml
             {{- end }}
+            {{- if not (or .Values.volsync.enabled .Values.addons) }}
+            - --addon=
+            {{- end }}
+            {{- range (.Values.hubDefinitions).credentialsFor }}
+            - {{ printf "--definition-credentials-for=%s" . | quote }}
+            {{- end }}
             {{- range $flag, $value := dict
               "charts-dir" .Values.volsync.chartsDir
               "sweep-image" .Values.sweepImage
@@ -74,7 +80,7 @@ spec:
             {{- if .Values.metrics.enabled }}
             - {name: metrics, containerPort: {{ int .Values.metrics.port }}}
             {{- end }}
-          # Fetching charts and listing a large fleet can take longer than the liveness probe allows.
+          # Listing a large fleet can take longer than the liveness probe allows.
           startupProbe:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 5

@@ -56,6 +56,7 @@ const ConditionLoaded = "Loaded"
 // The reasons of ConditionLoaded.
 const (
 	ReasonLoaded            = "Loaded"
+	ReasonLoading           = "Loading"
 	ReasonInvalid           = "Invalid"
 	ReasonSourceUnavailable = "SourceUnavailable"
 )

@@ -28,6 +28,7 @@ objects:
 type repository struct {
 	// definition is the path of an addon definition that takes the chart from here.
 	definition string
+	url        string
 	version    atomic.Value
 	down       atomic.Bool
 	refused    atomic.Int32
@@ -52,6 +53,7 @@ func startRepository() *repository {
 		http.FileServer(http.Dir(filepath.Join(dir, r.version.Load().(string)))).ServeHTTP(w, request)
 	}))
 	DeferCleanup(server.Close)
+	r.url = server.URL
 	Expect(os.WriteFile(r.definition, fmt.Appendf(nil, gatewayDefinition, server.URL), 0o600)).To(Succeed())
 	return r
 }
