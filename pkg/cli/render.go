@@ -18,7 +18,7 @@ func newRender(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "render",
 		Short: "Print the objects that a cluster would get",
-		Long: "Render prints the install Namespace and then the addon's objects, as the controller would send them.\n" +
+		Long: "Render prints the install Namespace and then the addon's objects, as the controller would send them, but for the mark of whose they are.\n" +
 			"It reads the hub only when --cluster is given without -f. Objects that the files lack are assumed.",
 		Example: `  # VolSync in a namespace of your choice, with no hub
   berth render --namespace team-blue

@@ -61,8 +61,8 @@ var ofChanges = []mutant{
 		beyondSimulation: "its CRDs have no webhook",
 	},
 	{
-		name: "crd-values", effect: "generated values are made anew while the CRDs are awaited", file: "pkg/plan/crds.go",
-		pattern: `known != in.was.Generated && known != ""`, replacement: "false",
+		name: "crd-values", effect: "generated values are made anew while the CRDs are awaited", file: "pkg/plan/generated.go",
+		pattern: "string(in.intent.rendered.known) != in.was.Generated", replacement: "false",
 		beyondSimulation: "its charts generate nothing",
 	},
 	{
@@ -85,7 +85,7 @@ var ofChanges = []mutant{
 	},
 	{
 		name: "hook-restore", effect: "install hooks run again after a restore", file: "pkg/plan/release.go",
-		pattern: "if s.restored(was, to.Namespace) {", replacement: "if false {",
+		pattern: "if adopts || s.restored(was, to.Namespace) {", replacement: "if adopts {",
 	},
 	{
 		name: "hook-interrupted", effect: "the next change stops a hook that is at work", file: "pkg/plan/stages.go",
@@ -129,7 +129,7 @@ var ofChanges = []mutant{
 	},
 	{
 		name: "drop-data", effect: "an object with data is dropped like any other", file: "pkg/plan/target.go",
-		pattern: "case in.holdsData(seen, entry) && (!entry.Orphaned || !entry.Acknowledged):", replacement: "case false:",
+		pattern: "case in.outlasts(seen, entry) && (!entry.Orphaned || !entry.Acknowledged):", replacement: "case false:",
 	},
 	{
 		name: "hold-data", effect: "a move is not held for a key or a custom resource", file: "internal/resolve/namespace.go", tests: "pkg/plan",

@@ -107,6 +107,7 @@ var _ = Describe("the greeter example, which hard-codes kube-system", func() {
 		addon.AwaitIn(namespace)
 		Expect(secret()).To(HaveField("Data", first))
 		Eventually(written(addon)).Should(HaveKeyWithValue("berth.greeter.namespace."+namespace, ContainElement(ContainElement(ContainSubstring("kubernetes.io/os")))))
+		Eventually(addon.Works).ShouldNot(ContainElement(HaveField("Annotations", HaveKey("berth.dev/backup"))), "the change has ended")
 
 		By("restarting the manager")
 		manager.Down()

@@ -43,7 +43,7 @@ var _ = It("explains, renders and watches a live cluster", func() {
 		MatchRegexp(`Why: +chosen by AddOnDeploymentConfig cluster1/volsync\n`), MatchRegexp(`On uninstall: +`+namespace+` is deleted if empty\n`)))
 	Eventually(watch).Should(gbytes.Say(`cluster1 +volsync +Available +` + namespace + ` +config cluster1/volsync`))
 
-	By("finding in the works just what render prints")
+	By("finding in the works just what render prints, but for the mark")
 	var sent []*unstructured.Unstructured
 	for _, w := range harness.Must(volsync.Works) {
 		for _, m := range w.Spec.Workload.Manifests {
@@ -51,6 +51,13 @@ var _ = It("explains, renders and watches a live cluster", func() {
 				sent = append(sent, harness.Must(func() ([]*unstructured.Unstructured, error) { return manifest.Decode(m.Raw) })...)
 			}
 		}
+	}
+	for _, obj := range sent {
+		annotations := obj.GetAnnotations()
+		if delete(annotations, "addon.berth.dev/volsync"); len(annotations) == 0 {
+			annotations = nil
+		}
+		obj.SetAnnotations(annotations)
 	}
 	rendered, err := manifest.Decode([]byte(read("render", "--cluster", lab.ClusterName).Stdout))
 	Expect(err).NotTo(HaveOccurred())
