@@ -28,6 +28,8 @@ type Assignment struct {
 	// Configs stand in for the MCA's config references while OCM gives such a cluster none.
 	Configs []addonv1.ConfigReference
 
+	// Awaited is true when the CMA names a definition for the cluster, and OCM has assigned none.
+	Awaited bool
 	// Required is true for an addon that has nothing but its AddonDefinitions.
 	Required bool
 	// Unsupported is true when the manager does not read AddonDefinitions.
@@ -92,7 +94,7 @@ func (in Input) checkDefinition() *Problem {
 		return a.Problem
 	case a.Deleted:
 		return &Problem{ConfigNotFound, "AddonDefinition " + a.Definition + " not found", "Create it, or assign another."}
-	case named && a.Hash == "":
+	case (named || a.Awaited) && a.Hash == "":
 		return notConfigured
 	case a.Required && a.Hash == "":
 		return &Problem{ConfigNotFound, "No AddonDefinition is assigned to this cluster",

@@ -15,6 +15,14 @@ func Enrolled(cma *addonv1.ClusterManagementAddOn) bool {
 		slices.ContainsFunc(cma.Spec.InstallStrategy.Placements, func(p addonv1.PlacementStrategy) bool { return namesDefinition(p.Configs) }))
 }
 
+// namedFor reports whether the CMA's spec names a definition for the clusters of a placement.
+func namedFor(cma *addonv1.ClusterManagementAddOn, placement addonv1.PlacementRef) bool {
+	return cma != nil && (namesDefinition(cma.Spec.DefaultConfigs) || slices.ContainsFunc(cma.Spec.InstallStrategy.Placements,
+		func(p addonv1.PlacementStrategy) bool {
+			return p.PlacementRef == placement && namesDefinition(p.Configs)
+		}))
+}
+
 // Asked reports whether the MCA names an AddonDefinition, or has been served from one. The MCA may be nil.
 //
 // Without that or Enrolled, a definition has no effect. Otherwise its author could take over any addon by using its name.

@@ -37,7 +37,7 @@ func Pick(mca *addonv1.ManagedClusterAddOn, cma *addonv1.ClusterManagementAddOn,
 	}
 	refs := definitionsIn(a.Apply(mca).Status.ConfigReferences)
 	if len(refs) == 0 {
-		return Assignment{}
+		return Assignment{Awaited: namedFor(cma, facts.Placement)}
 	}
 	if a.RevisionID = idOf(refs[0].DesiredConfig); len(refs) > 1 {
 		a.Rival = refs[1].DesiredConfig.Name

@@ -214,7 +214,7 @@ func (d *Definitions) loadedHashes(addon string) map[string]string {
 }
 
 func (d *Definitions) placementOf(cluster string, cma *addonv1.ClusterManagementAddOn) addonv1.PlacementRef {
-	if cma == nil {
+	if cma == nil || cma.Spec.InstallStrategy.Type != addonv1.AddonInstallStrategyPlacements {
 		return addonv1.PlacementRef{}
 	}
 	selecting := indexed[*unstructured.Unstructured](d.decisions, byCluster, cluster)

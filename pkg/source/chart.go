@@ -97,7 +97,14 @@ func chartOf(files []*archive.BufferedFile, spent *budget) (*addon.Content, erro
 	if err != nil {
 		return nil, err
 	}
+	values := 0
 	for _, file := range files {
+		if settingsFile.MatchString(file.Name) {
+			values += countValues(file.Data)
+		}
+		if values > maxValues {
+			return nil, fmt.Errorf("with %s, %w", file.Name, errTooManyValues)
+		}
 		if err := prepare(file); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Name, err)
 		}

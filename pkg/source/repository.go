@@ -2,13 +2,13 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v4/pkg/registry"
 
 	"github.com/berth-addon/berth/pkg/addon"
@@ -51,7 +51,8 @@ type repository struct {
 	account account
 	client  *http.Client
 	// advice is for a request that the server refuses.
-	advice string
+	advice     string
+	restricted bool
 }
 
 func (f Fetcher) openRepository(address string) (*repository, error) {
@@ -73,7 +74,7 @@ func (f Fetcher) openRepository(address string) (*repository, error) {
 	if transport.TLSClientConfig, err = account.tlsConfig(); err != nil {
 		return nil, fmt.Errorf("the entry for this repository in Helm's repositories.yaml: %w", err)
 	}
-	return &repository{base: base.JoinPath("/"), account: account, client: &http.Client{Transport: transport}, advice: advice}, nil
+	return &repository{base: base.JoinPath("/"), account: account, client: &http.Client{Transport: transport}, advice: advice, restricted: f.Restricted}, nil
 }
 
 func (r *repository) find(ctx context.Context, chart, wanted string) (release, error) {
@@ -81,16 +82,14 @@ func (r *repository) find(ctx context.Context, chart, wanted string) (release, e
 	if err != nil {
 		return release{}, err
 	}
-	// Only this chart's entries are decoded, so a fault in another's does not matter.
-	var index struct {
-		Entries map[string]yaml.Node `yaml:"entries"`
-	}
-	var releases []release
-	err = yaml.Unmarshal(data, &index)
-	if entry, ok := index.Entries[chart]; ok && err == nil {
-		err = entry.Decode(&releases)
-	}
-	if err != nil {
+	releases, err := releasesOf(data, chart)
+	switch {
+	case errors.Is(err, errTooManyValues):
+		return release{}, fmt.Errorf("its index.yaml: %w", err)
+	case err != nil && r.restricted:
+		// The cause quotes the answer, which may be that of a service that only the manager can reach.
+		return release{}, unreachable(errors.New("its index.yaml is not a Helm repository's index"))
+	case err != nil:
 		return release{}, unreachable(fmt.Errorf("its index.yaml is not a Helm repository's index: %w", err))
 	}
 	releases = slices.DeleteFunc(releases, func(r release) bool { return len(r.URLs) == 0 })

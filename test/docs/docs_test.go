@@ -15,6 +15,7 @@ import (
 
 	"github.com/berth-addon/berth/internal/emulator"
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/source"
 )
 
 const root = "../.."
@@ -66,6 +67,12 @@ var _ = Describe("the manual", func() {
 		}
 		Expect(len(examples)).To(BeNumerically(">", 8))
 		for _, example := range examples {
+			if strings.Contains(example, "kind: "+addon.Kind+"\nmetadata:") {
+				path := filepath.Join(GinkgoT().TempDir(), "object.yaml")
+				Expect(os.WriteFile(path, []byte(example), 0o600)).To(Succeed())
+				Expect(source.Local(path)).Error().NotTo(HaveOccurred(), example)
+				continue
+			}
 			if strings.Contains(example, "kind: "+addon.Kind) {
 				Expect(addon.Parse([]byte(example))).Error().NotTo(HaveOccurred(), example)
 				continue
