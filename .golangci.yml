@@ -153,6 +153,22 @@ linters:
             - github.com/berth-addon/berth/pkg/render
             - github.com/berth-addon/berth/pkg/work
           deny: *the-rest
+        convert:
+          list-mode: lax
+          files: ["**/internal/convert/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/render
+          deny: *the-rest
+        registration:
+          list-mode: lax
+          files: ["**/internal/registration/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/plan
+            - github.com/berth-addon/berth/pkg/work
+          deny: *the-rest
         sweep:
           list-mode: lax
           files: ["**/pkg/sweep/**", "!$test"]
@@ -187,6 +203,7 @@ linters:
         pure:
           list-mode: lax
           files:
+            - "**/internal/convert/**"
             - "**/internal/generated/**"
             - "**/internal/look/**"
             - "**/internal/redact/**"

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/berth-addon/berth/internal/execute"
+	"github.com/berth-addon/berth/internal/registration"
 	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
@@ -42,6 +43,8 @@ type reconciler struct {
 	// library is nil while the manager reads no AddonDefinitions. recount holds the addons whose clusters may have changed.
 	library atomic.Pointer[library]
 	recount waitingRoom
+
+	registration *registration.Controller
 }
 
 // Reconcile runs one pass.
@@ -88,10 +91,14 @@ func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, e
 		return reconcile.Result{}, err
 	}
 
+	s.Registration = r.registration.Grant(ctx, s)
 	executor := r.executor
 	executor.Hub = turn
 	done, err := executor.Pass(ctx, s, r.ledger.memory(key))
 	r.ledger.note(key, done)
+	if err == nil {
+		err = r.registration.Revoke(ctx, s, done.Plan)
+	}
 	switch {
 	case err != nil:
 		return reconcile.Result{}, err

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/berth-addon/berth/internal/registration"
 	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/hub"
 )
@@ -30,7 +31,8 @@ var savingLocks = keymutex.NewHashed(64)
 // Its keys have no cluster.
 type curator struct {
 	*library
-	cache *hub.Cache
+	cache        *hub.Cache
+	registration *registration.Controller
 	// lifetime is that of the manager, which downloads and watches share.
 	lifetime context.Context
 	// wakeAddon starts a pass of this reconciler, and wakeCluster one of the addon's.
@@ -62,6 +64,7 @@ func (c *curator) pass(ctx context.Context, name string) (later time.Duration, _
 			return 0, err
 		}
 		f = c.hub.Family(name)
+		c.resumeRegistration(name, f)
 	} else if !slices.ContainsFunc(f.MCAs, revision.Asked) {
 		c.hub.Unwatch(name)
 	}

@@ -61,6 +61,9 @@ func (m *Manager) Start(ctx context.Context) error {
 	})
 	group.Go(func() error {
 		return run(ctx, "addon", r, m.Workers, func(wake hub.Wake) error {
+			if err := m.startRegistration(ctx, r, wake); err != nil {
+				return err
+			}
 			addons.retry(ctx, func(name string) { cache.WakeAll(name, wake) })
 			go r.waiting.attend(ctx, cache.RolloutUnderWay, wake)
 			err := cache.Subscribe(wake)

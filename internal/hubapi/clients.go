@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -54,6 +55,8 @@ type Clients struct {
 	Core     corev1client.CoreV1Interface
 	Dynamic  dynamic.Interface
 	Metadata metadata.Interface
+	// Kubernetes is for registration.
+	Kubernetes kubernetes.Interface
 }
 
 // New returns clients whose requests all share the config's rate limit.
@@ -67,13 +70,14 @@ func New(config *rest.Config) (*Clients, error) {
 		return nil, fmt.Errorf("connect to the hub at %s: %w", config.Host, err)
 	}
 	c := &Clients{Host: config.Host}
-	var errs [6]error
+	var errs [7]error
 	c.Addons, errs[0] = addonclient.NewForConfigAndClient(config, http)
 	c.Clusters, errs[1] = clusterclient.NewForConfigAndClient(config, http)
 	c.Works, errs[2] = workclient.NewForConfigAndClient(config, http)
 	c.Core, errs[3] = corev1client.NewForConfigAndClient(config, http)
 	c.Dynamic, errs[4] = dynamic.NewForConfigAndClient(config, http)
 	c.Metadata, errs[5] = metadata.NewForConfigAndClient(config, http)
+	c.Kubernetes, errs[6] = kubernetes.NewForConfigAndClient(config, http)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, fmt.Errorf("connect to the hub at %s: %w", config.Host, err)
 	}

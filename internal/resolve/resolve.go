@@ -126,5 +126,8 @@ func withSettings(in Input, r Resolved) (Resolved, error) {
 	r.Settings = render.Workloads{
 		NodePlacement: spec.NodePlacement, Registries: slices.Concat(own.Registries, spec.Registries), Resources: spec.ResourceRequirements, Proxy: spec.ProxyConfig,
 	}
+	if in.Addon.Conventions == addon.AddOnTemplate {
+		r.Settings = asTemplate(r.Settings, spec)
+	}
 	return r, nil
 }

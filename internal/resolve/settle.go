@@ -102,6 +102,10 @@ func (in Input) checkReferences() *Problem {
 			}
 			continue
 		}
+		if ref.Group == addonv1.GroupName && ref.Resource == "addontemplates" {
+			return &Problem{ConfigUnsupported, "AddOnTemplate " + ref.Name + " is still assigned, so OCM's template controller serves this addon too",
+				"To have Berth take over, remove the template from " + where + "."}
+		}
 		if ref.ConfigGroupResource != ConfigType {
 			if problem := in.checkOwn(ref, where); problem != nil {
 				return problem

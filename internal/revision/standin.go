@@ -17,9 +17,9 @@ func StandIn(name string, candidates []Revision) *addon.Addon {
 	for i, r := range candidates {
 		spec, _ := r.Parse() // One that cannot be read has none.
 		if i == 0 {
-			a.Cleanup.Leftovers = spec.Cleanup.Leftovers
+			a.Cleanup.Leftovers = spec.Leftovers()
 		}
-		a.Cleanup.Leftovers = slices.DeleteFunc(a.Cleanup.Leftovers, func(l addon.Leftover) bool { return !slices.Contains(spec.Cleanup.Leftovers, l) })
+		a.Cleanup.Leftovers = slices.DeleteFunc(a.Cleanup.Leftovers, func(l addon.Leftover) bool { return !slices.Contains(spec.Leftovers(), l) })
 	}
 	return a
 }

@@ -25,6 +25,7 @@ const (
 	Preexisting Problem = "Preexisting"
 	NoOperator  Problem = "NoOperator"
 	CheckFails  Problem = "CheckFails"
+	NotRenewed  Problem = "NotRenewed"
 	// Requested is no object's: someone asked to go back.
 	Requested Problem = "Requested"
 )
@@ -50,6 +51,7 @@ func (c Cause) Predicate() string {
 		OldPods: "still runs old Pods, as the new ones are not ready", NoProgress: "has not rolled out within its progress deadline",
 		Unscheduled: "has no Pod, as no node matches it", Running: "has not completed", Failed: "has failed",
 		Preexisting: "existed already, and so has not run", NoOperator: "has installed no operator", CheckFails: "does not pass its health check",
+		NotRenewed: "is not being renewed",
 	}[c.Problem]
 	if c.Problem == NotReady && c.Have == 0 && c.Want <= 1 {
 		text = "has no ready Pod"

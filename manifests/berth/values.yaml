@@ -64,6 +64,17 @@ hubDefinitions:
 # OCI registries, and the key repositories.yaml serves Helm repositories.
 helmCredentialsSecret: ""
 
+# The manager's rights for addons whose agents call the hub. It can bind and sign only what is named here.
+registration:
+  # Lets it approve the agents' requests for client certificates.
+  enabled: false
+  # Names of ClusterRoles.
+  clusterRoles: []
+  # [{namespace: shared, name: reader}]
+  roles: []
+  # [{name: example.com/agents, ca: {name: agents-ca}}]. The CA's namespace defaults to the release's.
+  signers: []
+
 # 0 leaves the manager's default.
 workers: 0
 kubeAPI:

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
@@ -98,6 +99,34 @@ type Registrar struct {
 // Registers reports whether the addon asks for any credentials.
 func (a *Addon) Registers() bool {
 	return a.Registration != nil || a.Registrar != nil
+}
+
+// KubeconfigSecret returns the name of the Secret in which OCM delivers an addon's kubeconfig.
+func KubeconfigSecret(addon string) string {
+	return addon + "-hub-kubeconfig"
+}
+
+// CertificateSecret returns the name of the Secret in which OCM delivers a custom signer's certificate.
+func CertificateSecret(addon, signer string) string {
+	return addon + "-" + strings.ReplaceAll(signer, "/", "-") + "-client-cert"
+}
+
+// Leftovers returns those under Cleanup, and what OCM's conventions put into the agent's namespace.
+// A delivered Secret stays there if the registration agent was down during a move.
+func (d Definition) Leftovers() []Leftover {
+	leftovers := slices.Clone(d.Cleanup.Leftovers)
+	if r := d.Registration; r != nil {
+		if r.KubeClient != nil {
+			leftovers = append(leftovers, Leftover{Kind: "Secret", Name: KubeconfigSecret(d.Name)})
+		}
+		for _, signer := range r.CustomSigners {
+			leftovers = append(leftovers, Leftover{Kind: "Secret", Name: CertificateSecret(d.Name, signer.Name)})
+		}
+	}
+	if d.Health == FromLease {
+		leftovers = append(leftovers, Leftover{Group: "coordination.k8s.io", Kind: "Lease", Name: d.Name})
+	}
+	return leftovers
 }
 
 // Confined returns an error for what would let an author who is no administrator of the hub gain something there.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/berth-addon/berth/internal/convert"
 	"github.com/berth-addon/berth/internal/sandbox"
 	"github.com/berth-addon/berth/pkg/addon"
 )
@@ -84,7 +85,7 @@ func run(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.
 
 // linesOf keeps a definition's problems apart. Any other error is one line, whatever it quotes.
 func linesOf(err error) []string {
-	if errors.As(err, &addon.InvalidError{}) {
+	if errors.As(err, &addon.InvalidError{}) || errors.As(err, &convert.Error{}) {
 		return strings.Split(err.Error(), "\n")
 	}
 	return []string{err.Error()}
@@ -115,7 +116,7 @@ func newRoot(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 	root.SetErr(stderr)
 	connection := &connection{}
 	connection.bind(root.PersistentFlags())
-	root.AddCommand(newStatus(connection), newPlan(connection), newExplain(connection), newRetry(connection), newRender(connection), newRelocate(), newCheck(),
+	root.AddCommand(newStatus(connection), newPlan(connection), newExplain(connection), newRetry(connection), newRender(connection), newRelocate(), newConvert(), newCheck(),
 		newController(connection), newSweep(connection), newVersion())
 	addCompletion(root, connection)
 	return root

@@ -120,7 +120,7 @@ func (c *Cache) mcaChanged(source *feed, wake Wake) func(before, after *addonv1.
 		switch {
 		case after == nil:
 			last := *before
-			last.DeletionTimestamp = &metav1.Time{Time: time.Now()}
+			last.DeletionTimestamp, last.Finalizers = &metav1.Time{Time: time.Now()}, nil
 			c.departed.Store(key, &last)
 			urgency = Urgent
 		case initial:

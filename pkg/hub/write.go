@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -96,6 +97,8 @@ func (c *Cache) SetStatus(ctx context.Context, mca *addonv1.ManagedClusterAddOn,
 			HealthCheck      addonv1.HealthCheck           `json:"healthCheck"`
 			SupportedConfigs []addonv1.ConfigGroupResource `json:"supportedConfigs"`
 			ConfigReferences []addonv1.ConfigReference     `json:"configReferences"`
+			// Registrations is left out unless it changes, and null when the last one goes.
+			Registrations *[]addonv1.RegistrationConfig `json:"registrations,omitempty"`
 		} `json:"status"`
 	}
 	patch.Metadata.ResourceVersion = mca.ResourceVersion
@@ -103,6 +106,9 @@ func (c *Cache) SetStatus(ctx context.Context, mca *addonv1.ManagedClusterAddOn,
 	patch.Status.SupportedConfigs, patch.Status.ConfigReferences = status.SupportedConfigs, status.ConfigReferences
 	if status.Namespace != "" {
 		patch.Status.Namespace = &status.Namespace
+	}
+	if !equality.Semantic.DeepEqual(status.Registrations, mca.Status.Registrations) {
+		patch.Status.Registrations = &status.Registrations
 	}
 	request := c.client.api.Addons.AddonV1beta1().RESTClient().Patch(types.MergePatchType).
 		Namespace(mca.Namespace).Resource(hubapi.Addons.Resource).Name(mca.Name).SubResource("status")

@@ -41,7 +41,7 @@ func (in installation) inspect() (f findings) {
 			}
 		}
 	}
-	f.notices = slices.Concat(f.notices, in.otherOwners(), in.remarks(), in.scaleNotices(), in.lookNotices(), in.retireHelm())
+	f.notices = slices.Concat(f.notices, in.otherOwners(), in.remarks(), in.scaleNotices(), in.lookNotices(), in.retireHelm(), in.finalizerNotices())
 	counts := in.judged()
 	for seen, entry := range in.entries(work.Rights, work.CRDs, work.Agent, work.Optional, work.Resources) {
 		role := seen.Role()
@@ -59,6 +59,9 @@ func (in installation) inspect() (f findings) {
 		if counted && entry.IsWorkload() {
 			f = in.withWorkload(f, entry)
 		}
+	}
+	if cause := in.leaseCause(); f.unready == "" && cause.Problem != "" && in.deployed() {
+		f.unready = cause.String()
 	}
 	if f.unready != "" || f.failure != "" {
 		f.stay = in.advice()

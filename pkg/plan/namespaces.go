@@ -87,7 +87,7 @@ func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now ti
 	situation := guard.Situation{
 		Namespace: namespace, Work: s.namespaceWork(namespace), Policy: resolve.Veto(s.input()),
 		Used: s.uses(namespace), SharedWith: s.sharedWith(namespace),
-		SweepTimeout: cmp.Or(p.SweepTimeout, DefaultSweepTimeout), Leftovers: s.Addon.Cleanup.Leftovers,
+		SweepTimeout: cmp.Or(p.SweepTimeout, DefaultSweepTimeout), Leftovers: s.leftovers(),
 		Addon: s.Addon.Name, Payload: slices.DeleteFunc(slices.Clone(s.Works), func(seen *work.Seen) bool { return !seen.Role().Payload() }),
 		Now: now, Nonce: s.Nonce,
 	}

@@ -50,6 +50,8 @@ type Plan struct {
 
 	// Intent is nil when the addon is going or its configuration cannot be used.
 	Intent *Intent
+	// Steady is true when the cluster runs the intent, and no change is under way.
+	Steady bool
 	Report Report
 }
 

@@ -106,6 +106,8 @@ func (r Reason) grace(patience time.Duration) time.Duration {
 	case r == OwnerOutdated:
 		// Until the next poll, feedback still names an owner that has let go. More patience would eat into the hour.
 		return min(patience, feedbackLag)
+	case r == RegistrationFailed:
+		return min(patience, registrationGrace)
 	case r.Waiting():
 		return patience
 	}

@@ -74,7 +74,7 @@ func shownWithReason(conditions []metav1.Condition) (State, Reason) {
 
 // report completes the plan with the status and the report, from the stages' outcome and from the works.
 func (in installation) report(o outcome) Plan {
-	next := Plan{Steps: o.steps, Confirm: o.confirm, Intent: in.intent, Report: Report{State: Removing, Reason: AsExpected}}
+	next := Plan{Steps: o.steps, Confirm: o.confirm, Intent: in.intent, Steady: in.steady(), Report: Report{State: Removing, Reason: AsExpected}}
 	if in.Installed() {
 		var status *addonv1.ManagedClusterAddOnStatus
 		status, o = in.status(o)
@@ -85,6 +85,9 @@ func (in installation) report(o outcome) Plan {
 	} else if len(o.troubles) > 0 {
 		events, timer := in.tell(o.troubles)
 		next.Report.Reason, next.Events, o = o.troubles[0].Reason, events, o.and(timer)
+	}
+	if !in.Installed() {
+		next.Status = in.blockedStatus()
 	}
 	for _, t := range o.troubles {
 		o.timers = append(o.timers, t.Reason)

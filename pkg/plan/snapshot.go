@@ -42,6 +42,9 @@ type Snapshot struct {
 	AbsentWorks []string
 	OwnerWorks  []*work.Seen
 
+	// Registration is nil in a prediction, which leaves the agent's credentials as they are.
+	Registration *Registration
+
 	// Since is the Report.Since of the previous pass. Losing it only delays a Degraded condition.
 	Since map[Reason]time.Time
 	// Nonce is random, and differs on every pass.

@@ -26,6 +26,7 @@ var (
 	// prerequisites come before an install, an edit, an upgrade or a move.
 	prerequisites = []stage{
 		{installation.grantForRemoval, installation.stillTerminating},
+		{wait: installation.unregistered},
 		{write: installation.ask},
 		{write: installation.grant},
 		{wait: installation.namespaceUnready},

@@ -35,14 +35,15 @@ func (in installation) status(o outcome) (*addonv1.ManagedClusterAddOnStatus, ou
 	degraded, due := in.escalate(o.troubles)
 
 	status := in.MCA.Status.DeepCopy()
-	status.HealthCheck.Mode = addonv1.HealthCheckModeCustomized
+	available := in.availability(status)
 	status.SupportedConfigs = append(resolve.Supported(in.Addon), in.Definition.Supported()...)
 	status.Namespace = agent.Namespace
+	in.register(status)
 	in.fillReferences(status)
 	running = in.deployed()
 	applied := in.setApplied(status, running, found)
 	if !in.unreachable() {
-		in.setAvailable(status, agent, running && (found.workloads || applied), found, o.troubles)
+		in.setAvailable(status, available, agent, running && (found.workloads || applied), found, o.troubles)
 	}
 	if degraded != nil {
 		in.set(status, addonv1.ManagedClusterAddOnConditionDegraded, true, degraded.Reason, degraded.Message)
@@ -54,7 +55,7 @@ func (in installation) status(o outcome) (*addonv1.ManagedClusterAddOnStatus, ou
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, settingsCondition)
 	}
-	return status, o.and(outcome{rechecks: due})
+	return status, o.and(outcome{rechecks: due}).and(in.retryRegistration())
 }
 
 func (in installation) worthWriting(status *addonv1.ManagedClusterAddOnStatus, troubles []*Trouble) bool {
@@ -134,8 +135,7 @@ func (in installation) setApplied(status *addonv1.ManagedClusterAddOnStatus, run
 }
 
 // setAvailable puts all that a fleet owner should know into the message, since the ACM console shows nothing else.
-func (in installation) setAvailable(status *addonv1.ManagedClusterAddOnStatus, agent Agent, deployed bool, found findings, troubles []*Trouble) {
-	const condition = addonv1.ManagedClusterAddOnConditionAvailable
+func (in installation) setAvailable(status *addonv1.ManagedClusterAddOnStatus, condition string, agent Agent, deployed bool, found findings, troubles []*Trouble) {
 	if agent.Namespace == "" && !deployed {
 		first := trouble(Applying, "The addon is about to be installed.")
 		if len(troubles) > 0 {

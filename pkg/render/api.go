@@ -61,6 +61,8 @@ type Workloads struct {
 	Registries []addonv1.ImageMirror
 	Resources  []addonv1.ContainerResourceRequirements
 	Proxy      addonv1.ProxyConfig
+	// Template is set only for an addon with the conventions of an AddOnTemplate.
+	Template TemplateFacts `json:",omitzero"`
 }
 
 // Generated records the certificates, passwords and other random values that a chart made for

@@ -53,6 +53,9 @@ func newRelease(in Input, settings []setting) (release, error) {
 		delete(builtIn, clusterNameValue)
 	}
 	maps.Copy(values, builtIn)
+	if in.Workloads.Template.NamespaceNamed {
+		values[NamespaceNamedValue] = true
+	}
 	for _, s := range settings {
 		s.writeTo(values)
 	}

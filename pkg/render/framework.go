@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/berth-addon/berth/pkg/addon"
 )
 
 // The values that OCM's addon-framework gives to every chart.
@@ -11,11 +13,12 @@ const (
 	clusterNameValue       = "clusterName"
 	installModeValue       = "installMode"
 	installNamespaceValue  = "addonInstallNamespace"
+	hubKubeConfigValue     = "hubKubeConfigSecret"
 	managedKubeConfigValue = "managedKubeConfigSecret"
 )
 
 // frameworkOnly are the values that no chart has unless it was written for the framework.
-var frameworkOnly = []string{installNamespaceValue, managedKubeConfigValue, "hubKubeConfigSecret", "hostingClusterCapabilities"}
+var frameworkOnly = []string{installNamespaceValue, managedKubeConfigValue, hubKubeConfigValue, "hostingClusterCapabilities"}
 
 // UsesClusterName reports whether the render depends on Input.ClusterName. If not, clusters can share it.
 func UsesClusterName(in Input) bool {
@@ -34,6 +37,9 @@ func frameworkValues(in Input, given map[string]any) map[string]any {
 		clusterNameValue: in.ClusterName, installModeValue: "Default", installNamespaceValue: in.Namespace,
 		managedKubeConfigValue: in.Definition.Name + "-managed-kubeconfig",
 	}
+	if r := in.Definition.Registration; r != nil && r.KubeClient != nil {
+		values[hubKubeConfigValue] = addon.KubeconfigSecret(in.Definition.Name)
+	}
 	defaults := in.Content.Chart.Values
 	reads := readsOf(in.Content.Chart, given, append([]string{clusterNameValue, installModeValue}, frameworkOnly...))
 	native := slices.ContainsFunc(frameworkOnly, func(name string) bool {
@@ -45,7 +51,7 @@ func frameworkValues(in Input, given map[string]any) map[string]any {
 		switch {
 		case reads[name] == unread || own != nil || setsValue(in, name):
 			return true
-		case native && name != managedKubeConfigValue:
+		case native && name != managedKubeConfigValue && name != hubKubeConfigValue:
 			// The framework overrides these, so what the chart has is a placeholder.
 			return false
 		}

@@ -16,7 +16,7 @@ func (r *run) relocate(objs []*unstructured.Unstructured) []*unstructured.Unstru
 }
 
 func writtenFor(in Input, objs []*unstructured.Unstructured) string {
-	if declared := in.Definition.Namespace.WrittenFor; declared != "" {
+	if declared := in.Definition.Namespace.WrittenFor; declared != "" || asTemplate(in) {
 		return declared
 	}
 	var namespace string

@@ -39,12 +39,20 @@ func configureWorkloads(in Input, objs []*unstructured.Unstructured) ([]*unstruc
 	var namespaces []string
 	for _, obj := range objs {
 		pod, isWorkload := manifest.PodSpec(obj)
-		if !isWorkload {
+		id := manifest.IDOf(obj)
+		var err error
+		switch {
+		case !isWorkload && asTemplate(in):
+			continue
+		case !isWorkload:
 			c.mirrorOperands(obj)
 			continue
+		case asTemplate(in) && hookOf(obj).events == "":
+			err = c.configureAsTemplate(obj, pod)
+		default:
+			err = c.configurePod(id, pod)
 		}
-		id := manifest.IDOf(obj)
-		if err := c.configurePod(id, pod); err != nil {
+		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", id, err)
 		}
 		if !slices.Contains(namespaces, id.Namespace) {
@@ -89,6 +97,10 @@ func (c *configurer) configureContainer(id manifest.ID, pod, container map[strin
 		return err
 	}
 	setProxy(c.Proxy, container)
+	return c.size(id, pod, container)
+}
+
+func (c *configurer) size(id manifest.ID, pod, container map[string]any) error {
 	resource, name := strings.ToLower(id.Kind)+"s", textAt(container, "name")
 	for _, entry := range c.Resources {
 		if matchesContainer(entry.ContainerID, resource, id.Name, name) {
@@ -113,7 +125,7 @@ func (c *configurer) unapplied(hasWorkloads bool) []string {
 			notices = append(notices, fmt.Sprintf("The registry %q is not applied: its mirror is empty.", registry.Source))
 		}
 	}
-	proxied := c.Proxy.HTTPProxy+c.Proxy.HTTPSProxy+c.Proxy.NoProxy != "" || len(c.Proxy.CABundle) > 0
+	proxied := c.proxies() || len(c.Proxy.CABundle) > 0
 	switch {
 	case hasWorkloads:
 	case len(c.Registries) > 0 && !c.hasOperands:

@@ -9,11 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/registry"
 
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/relocate"
 )
 
@@ -73,6 +75,8 @@ func loadLocal(path string) (*addon.Addon, error) {
 	}
 	var loaded *addon.Addon
 	switch {
+	case info.IsDir() && !isChartFolder(path) && holdsDefinition(path):
+		loaded, err = defined(filepath.Join(path, definitionFile))
 	case info.IsDir() && !isChartFolder(path):
 		loaded, err = bareManifests(path)
 	case info.IsDir() || strings.HasSuffix(path, ".tgz") || strings.HasSuffix(path, ".tar.gz"):
@@ -94,6 +98,18 @@ func withDefaults(loaded *addon.Addon) *addon.Addon {
 	loaded.Namespace.Default = cmp.Or(loaded.Namespace.Default, loaded.Name)
 	loaded.Cleanup.Policy = cmp.Or(loaded.Cleanup.Policy, addon.IfCreatedAndUnused)
 	return loaded
+}
+
+const definitionFile = "addon.yaml"
+
+// holdsDefinition tells an addon's own folder from one of manifests, which may have a file of that name too.
+func holdsDefinition(dir string) bool {
+	data, _ := readFile(filepath.Join(dir, definitionFile)) // Reading the manifests reports such errors.
+	docs, _ := manifest.Documents(data)
+	return slices.ContainsFunc(docs, func(doc manifest.Document) bool {
+		fields, _ := doc.Value.(map[string]any)
+		return fields["kind"] == addon.Kind
+	})
 }
 
 func isChartFolder(dir string) bool {

@@ -136,7 +136,7 @@ var _ = Describe("Load", func() {
 		Entry("a broken manifest", func() tree { return tree{"a/b.yaml": configMap + "---\nkind: Pod"} }, "", "a/b.yaml: document 2: line 6"),
 		Entry("an object without a name", func() tree { return tree{"a.yaml": "apiVersion: v1\nkind: Pod"} }, "", "no metadata.name"),
 		Entry("a kustomization", func() tree { return tree{"kustomization.yaml": "resources: []"} }, "", "kustomize build"),
-		Entry("the folder of a definition", func() tree { return tree{"addon.yaml": header} }, "", "name this file"),
+		Entry("the folder of a definition", func() tree { return tree{"other.yaml": header} }, "", "name this file"),
 		Entry("a chart without its dependency", func() tree {
 			return tide().with(tree{"Chart.yaml": tide()["Chart.yaml"] + "dependencies: [{name: db, version: 1.0.0}]"})
 		}, "", "helm dependency build"),

@@ -78,6 +78,7 @@ func (c *Cluster) startControllers(ctx context.Context, controllers ...string) e
 		"--kubeconfig="+c.Kubeconfig, "--leader-elect=false", "--secure-port=0",
 		"--controllers="+strings.Join(controllers, ","),
 		"--kube-api-qps=1000", "--kube-api-burst=2000",
+		"--cluster-signing-cert-file="+c.lab.keys.caFile, "--cluster-signing-key-file="+c.lab.keys.caKeyFile,
 		"--service-account-private-key-file="+c.lab.keys.keyFile, "--root-ca-file="+c.lab.keys.caFile)
 	return err
 }

@@ -24,7 +24,7 @@ func (l *Lab) startHub(ctx context.Context) (err error) {
 		return err
 	}
 	managers, ctx := errgroup.WithContext(ctx)
-	managers.Go(func() error { return l.Hub.startControllers(ctx, "garbagecollector", "namespace") })
+	managers.Go(func() error { return l.Hub.startControllers(ctx, "garbagecollector", "namespace", "csrsigning") })
 	managers.Go(func() error { return l.startAddonManager(ctx) })
 	return managers.Wait()
 }

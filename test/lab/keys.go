@@ -16,7 +16,7 @@ import (
 
 // keys are a lab's credentials. One certificate serves all its servers, and its key also signs ServiceAccount tokens.
 type keys struct {
-	caFile, certFile, keyFile, tokenFile string
+	caFile, caKeyFile, certFile, keyFile, tokenFile string
 
 	caPEM      []byte
 	adminToken string
@@ -45,13 +45,18 @@ func writeKeys(dir string) (keys, error) {
 	if err != nil {
 		return keys{}, err
 	}
+	caKeyDER, err := x509.MarshalECPrivateKey(caKey)
+	if err != nil {
+		return keys{}, err
+	}
 	k := keys{
-		caFile: filepath.Join(dir, "ca.crt"), certFile: filepath.Join(dir, "tls.crt"),
+		caFile: filepath.Join(dir, "ca.crt"), caKeyFile: filepath.Join(dir, "ca.key"), certFile: filepath.Join(dir, "tls.crt"),
 		keyFile: filepath.Join(dir, "tls.key"), tokenFile: filepath.Join(dir, "tokens.csv"),
 		caPEM: caPEM, adminToken: rand.Text(),
 	}
 	return k, errors.Join(
 		os.WriteFile(k.caFile, caPEM, 0o600),
+		os.WriteFile(k.caKeyFile, pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: caKeyDER}), 0o600),
 		os.WriteFile(k.certFile, certPEM, 0o600),
 		os.WriteFile(k.keyFile, pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: keyDER}), 0o600),
 		os.WriteFile(k.tokenFile, []byte(k.adminToken+",admin,admin,system:masters\n"), 0o600),

@@ -38,6 +38,6 @@ var ofDefinitions = []mutant{
 	},
 	{
 		name: "revision-leftovers", effect: "a cleanup deletes the leftovers of another definition", file: "internal/revision/standin.go",
-		pattern: "return !slices.Contains(spec.Cleanup.Leftovers, l)", replacement: "return false", beyondSimulation: noDefinitions,
+		pattern: "return !slices.Contains(spec.Leftovers(), l)", replacement: "return false", beyondSimulation: noDefinitions,
 	},
 }

@@ -1,0 +1,162 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/internal/stored"
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/manifest"
+)
+
+// The reasons of registration.
+const (
+	// RegistrationFailed is an error, which is Degraded after registrationGrace.
+	RegistrationFailed Reason = "RegistrationFailed"
+	// FinalizerLeft is that of an MCA whose deletion waits for a manager that has gone.
+	FinalizerLeft Reason = "FinalizerLeft"
+	Registered    Reason = "Registered"
+)
+
+const (
+	// registrationGrace rides out a request that failed once, or a right that was granted a moment ago.
+	registrationGrace = 3 * time.Second
+	// runningCondition takes Berth's message when Available is OCM's to write.
+	runningCondition = "Running"
+)
+
+// Registration is what the manager has done about the agent's credentials just before a pass.
+type Registration struct {
+	// Credentials are what the cluster is to ask for.
+	Credentials []addonv1.RegistrationConfig
+	Err         error
+}
+
+// Registered reports whether the registrations in the MCA's status are Berth's.
+func (s Snapshot) Registered() bool {
+	if s.MCA == nil {
+		return false
+	}
+	applied := meta.FindStatusCondition(s.MCA.Status.Conditions, addonv1.ManagedClusterAddOnRegistrationApplied)
+	return applied != nil && applied.Reason == string(Registered)
+}
+
+// unregistered holds a change back, since the agent that it brings could not reach the hub.
+func (in installation) unregistered() []*Trouble {
+	if in.Registration == nil || in.Registration.Err == nil {
+		return nil
+	}
+	return []*Trouble{in.trouble(RegistrationFailed, strings.ReplaceAll(in.quote(in.Registration.Err.Error()), "\n", "; "), "Berth keeps trying.")}
+}
+
+// retryRegistration backs off, since no watch tells of a new right, role or CA.
+func (in installation) retryRegistration() outcome {
+	if len(in.unregistered()) == 0 {
+		return outcome{}
+	}
+	pause := min(max(in.now.Sub(in.since(RegistrationFailed))/2, time.Second), 2*time.Minute)
+	return outcome{timers: []Reason{RegistrationFailed}, rechecks: []time.Time{in.now.Add(pause)}}
+}
+
+// steady reports whether the works hold the intent, and there is no release to go back to.
+func (in installation) steady() bool {
+	return in.intent != nil && in.was.Progress.Change == nil && in.next.Progress.Change == nil
+}
+
+// register asks OCM for the credentials. It deletes them as soon as their entry or the namespace changes,
+// so whatever is in doubt stays as it is.
+func (in installation) register(status *addonv1.ManagedClusterAddOnStatus) {
+	const condition = addonv1.ManagedClusterAddOnRegistrationApplied
+	switch {
+	case status.Namespace == "":
+		if len(status.Registrations) > 0 {
+			status.Namespace = in.MCA.Status.Namespace
+		}
+		return
+	case in.Registration == nil || in.Registration.Err != nil || in.intent == nil || !in.Addon.Registers() && !in.Registered():
+		return
+	}
+	wanted := slices.Clone(in.Registration.Credentials)
+	for _, earlier := range status.Registrations {
+		// The Pods of the release before may still mount it.
+		if !in.steady() && !slices.ContainsFunc(wanted, func(config addonv1.RegistrationConfig) bool { return in.secretOf(config) == in.secretOf(earlier) }) {
+			wanted = append(wanted, earlier)
+		}
+	}
+	if status.Registrations = wanted; len(wanted) == 0 && !in.Addon.Registers() {
+		meta.RemoveStatusCondition(&status.Conditions, condition)
+		return
+	}
+	in.set(status, condition, true, Registered, "The agent has its rights on the hub, and OCM is asked for its credentials.")
+}
+
+// secretOf returns the name under which OCM delivers the credentials.
+func (s Snapshot) secretOf(config addonv1.RegistrationConfig) string {
+	if config.CustomSigner != nil {
+		return addon.CertificateSecret(s.Addon.Name, config.CustomSigner.SignerName)
+	}
+	return addon.KubeconfigSecret(s.Addon.Name)
+}
+
+// leftovers knows of Go code's custom signers only that OCM deletes their Secrets.
+func (s Snapshot) leftovers() []addon.Leftover {
+	if s.Addon.Registrar != nil {
+		return append(s.Addon.Leftovers(), addon.Leftover{Kind: "Secret", Name: addon.KubeconfigSecret(s.Addon.Name)})
+	}
+	return s.Addon.Leftovers()
+}
+
+// leaseCause repeats what OCM's registration agent says of the agent's Lease. A prediction has no such agent.
+func (in installation) leaseCause() stored.Cause {
+	if in.MCA == nil {
+		return stored.Cause{}
+	}
+	said := meta.FindStatusCondition(in.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionAvailable)
+	if in.Addon.Health != addon.FromLease || in.Registration == nil || said != nil && said.Reason == addonv1.AddonAvailableReasonLeaseLeaseUpdated {
+		return stored.Cause{}
+	}
+	lease := manifest.ID{Group: "coordination.k8s.io", Kind: "Lease", Namespace: in.next.Namespace, Name: in.Addon.Name}
+	return stored.Cause{Object: lease, Problem: stored.NotRenewed}
+}
+
+// availability sets the health check's mode, and returns the type of the condition that says how the agent is.
+func (in installation) availability(status *addonv1.ManagedClusterAddOnStatus) string {
+	if in.Addon.Health == addon.FromLease {
+		status.HealthCheck.Mode = addonv1.HealthCheckModeLease
+		return runningCondition
+	}
+	status.HealthCheck.Mode = addonv1.HealthCheckModeCustomized
+	meta.RemoveStatusCondition(&status.Conditions, runningCondition)
+	return addonv1.ManagedClusterAddOnConditionAvailable
+}
+
+// finalizerNotices tell of the finalizer that the addon-framework sets for a pre-delete hook, and that nothing removes after a takeover.
+func (s Snapshot) finalizerNotices() []string {
+	if s.MCA == nil || !slices.Contains(s.MCA.Finalizers, addonv1.AddonPreDeleteHookFinalizer) {
+		return nil
+	}
+	path := fmt.Sprint("/metadata/finalizers/", slices.Index(s.MCA.Finalizers, addonv1.AddonPreDeleteHookFinalizer))
+	return []string{fmt.Sprintf(`The previous manager left a finalizer that blocks the deletion of this ManagedClusterAddOn. To remove it, run: `+
+		`kubectl patch managedclusteraddon %s -n %s --type=json -p '[{"op":"test","path":%q,"value":%q},{"op":"remove","path":%[3]q}]'`,
+		s.MCA.Name, s.Cluster, path, addonv1.AddonPreDeleteHookFinalizer)}
+}
+
+// blockedStatus returns the status of an MCA whose deletion waits for that finalizer, or nil when there is nothing to write.
+func (in installation) blockedStatus() *addonv1.ManagedClusterAddOnStatus {
+	notices := in.finalizerNotices()
+	if len(notices) == 0 {
+		return nil
+	}
+	if shown := meta.FindStatusCondition(in.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionDegraded); shown != nil && shown.Status == metav1.ConditionTrue && shown.Message == notices[0] {
+		return nil
+	}
+	status := in.MCA.Status.DeepCopy()
+	in.set(status, addonv1.ManagedClusterAddOnConditionDegraded, true, FinalizerLeft, notices[0])
+	return status
+}
