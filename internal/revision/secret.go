@@ -19,8 +19,8 @@ const (
 	// backupLabel puts a Secret into ACM's backups, so that a restore upgrades nothing.
 	backupLabel = "cluster.open-cluster-management.io/backup"
 
-	secretType corev1.SecretType = "berth.dev/revision.v1"
-	dataKey                      = "data"
+	secretType = corev1.SecretType("berth.dev/revision.v1")
+	dataKey    = "data"
 	// pieceSize is within the limit of 1 MiB for a Secret.
 	pieceSize = 900 << 10
 )
