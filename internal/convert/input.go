@@ -31,6 +31,9 @@ func (f *findings) pick(objs []*unstructured.Unstructured) (_ *addonv1alpha1.Add
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(fields, template, true); err != nil {
 		return nil, nil, fmt.Errorf("AddOnTemplate %s cannot be read: %w; correct its spec", templates[0].GetName(), err)
 	}
+	if template.Name == "" {
+		return nil, nil, errors.New("the AddOnTemplate has no metadata.name; add it")
+	}
 	if template.Spec.AddonName == "" {
 		return nil, nil, fmt.Errorf("AddOnTemplate %s has no spec.addonName; add it", template.Name)
 	}

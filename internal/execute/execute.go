@@ -78,7 +78,7 @@ func (e Executor) Pass(ctx context.Context, s plan.Snapshot, memory Memory) (r R
 		r.Done, err = e.write(ctx, s, pressing, r.Plan.Confirm)
 	case len(r.Plan.Steps) == 0 && r.Plan.InstalledIn == nil && r.Plan.Status == nil:
 		r.Idle = true
-	case e.Hub.RolloutUnderWay() && now.Before(limit):
+	case !r.Plan.StatusAwaited && e.Hub.RolloutUnderWay() && now.Before(limit):
 		r.Postponed, r.Memory.postponed = true, postponed
 		r.RecheckAt = slices.MinFunc([]time.Time{cmp.Or(r.RecheckAt, limit), limit}, time.Time.Compare)
 		return r, nil

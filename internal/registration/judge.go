@@ -39,12 +39,13 @@ var (
 
 // Judge passes only a request from the agent's own cluster for exactly one of the completed credentials.
 func (a Agent) Judge(csr *certificatesv1.CertificateSigningRequest, wanted []addonv1.RegistrationConfig) Verdict {
-	request := parseRequest(csr.Spec.Request)
 	switch {
 	case csr.Labels[clusterv1.ClusterNameLabelKey] != a.Cluster || csr.Labels[addonv1.AddonLabelKey] != a.Addon:
 		return Verdict{Fault: OtherLabels}
 	case !a.sent(csr.Spec):
 		return Verdict{Fault: OtherSender}
+	}
+	switch request := parseRequest(csr.Spec.Request); {
 	case request == nil:
 		return Verdict{Fault: Unreadable}
 	case !slices.ContainsFunc(wanted, func(config addonv1.RegistrationConfig) bool {

@@ -41,6 +41,8 @@ type Plan struct {
 	// Status is the MCA's new status, or nil when it is right. It describes the snapshot, so it is
 	// worth writing only when there are no steps.
 	Status *addonv1.ManagedClusterAddOnStatus
+	// StatusAwaited is true when the agent gets no credentials until Status is written.
+	StatusAwaited bool
 	// Events belong to no step. They tell of an uninstall that is held up.
 	Events []Event
 	// RecheckAt is when to plan again even if nothing has changed, or zero.

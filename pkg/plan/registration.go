@@ -1,11 +1,13 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
@@ -73,15 +75,14 @@ func (in installation) steady() bool {
 // so whatever is in doubt stays as it is.
 func (in installation) register(status *addonv1.ManagedClusterAddOnStatus) {
 	const condition = addonv1.ManagedClusterAddOnRegistrationApplied
-	switch {
-	case status.Namespace == "":
-		if len(status.Registrations) > 0 {
+	if in.Registration == nil || in.Registration.Err != nil || in.intent == nil || !in.Addon.Registers() && !in.Registered() {
+		if status.Namespace == "" && len(status.Registrations) > 0 {
 			status.Namespace = in.MCA.Status.Namespace
 		}
 		return
-	case in.Registration == nil || in.Registration.Err != nil || in.intent == nil || !in.Addon.Registers() && !in.Registered():
-		return
 	}
+	// Without a namespace OCM would deliver to its default. Before the first install, it waits for this one to exist.
+	status.Namespace = cmp.Or(status.Namespace, in.intent.To.Namespace)
 	wanted := slices.Clone(in.Registration.Credentials)
 	for _, earlier := range status.Registrations {
 		// The Pods of the release before may still mount it.
@@ -94,6 +95,13 @@ func (in installation) register(status *addonv1.ManagedClusterAddOnStatus) {
 		return
 	}
 	in.set(status, condition, true, Registered, "The agent has its rights on the hub, and OCM is asked for its credentials.")
+}
+
+// asksAnew reports whether the status asks for other credentials, or for them elsewhere. Such a write must not give way to OCM's
+// pass over the fleet, which has been here already: the change's deadline would run out on Pods that wait for their Secret.
+func (in installation) asksAnew(status *addonv1.ManagedClusterAddOnStatus) bool {
+	was := in.MCA.Status
+	return len(status.Registrations) > 0 && (status.Namespace != was.Namespace || !equality.Semantic.DeepEqual(status.Registrations, was.Registrations))
 }
 
 // secretOf returns the name under which OCM delivers the credentials.

@@ -32,6 +32,20 @@ var _ = Describe("Registration", func() {
 		Expect(s.configured("team").run().MCA.Status.Namespace).To(Equal("team"))
 	})
 
+	It("asks before the cluster has answered anything", func() {
+		s := registering()
+		s.offline = true
+		Expect(s.run().MCA.Status).To(And(HaveField("Registrations", credentials), HaveField("Namespace", home)))
+	})
+
+	It("has the status written at once only when the agent's credentials wait for it", func() {
+		s := registering().run()
+		s.MCA.Status.Namespace = "earlier"
+		Expect(s.next().StatusAwaited).To(BeTrue())
+		s.MCA.Status.Namespace, s.MCA.Status.SupportedConfigs = home, nil
+		Expect(s.next()).To(And(HaveField("Status", Not(BeNil())), HaveField("StatusAwaited", false)))
+	})
+
 	It("changes nothing while it fails", func() {
 		s := registering().run()
 		s.Registration = &plan.Registration{Err: errors.New("no such role")}

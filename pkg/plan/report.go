@@ -80,7 +80,7 @@ func (in installation) report(o outcome) Plan {
 		status, o = in.status(o)
 		next.Report.State, next.Report.Reason = shownWithReason(status.Conditions)
 		if in.worthWriting(status, o.troubles) {
-			next.Status = status
+			next.Status, next.StatusAwaited = status, in.asksAnew(status)
 		}
 	} else if len(o.troubles) > 0 {
 		events, timer := in.tell(o.troubles)
