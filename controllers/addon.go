@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/berth-addon/berth/internal/execute"
+	"github.com/berth-addon/berth/internal/goaddon"
 	"github.com/berth-addon/berth/internal/registration"
 	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -40,6 +41,7 @@ type reconciler struct {
 	ledger   *ledger
 	waiting  waitingRoom
 	turns    turns
+	code     *goaddon.Runner
 	// library is nil while the manager reads no AddonDefinitions. recount holds the addons whose clusters may have changed.
 	library atomic.Pointer[library]
 	recount waitingRoom
@@ -53,7 +55,7 @@ func (r *reconciler) Reconcile(ctx context.Context, key hub.Key) (reconcile.Resu
 
 	result, err := r.pass(ctx, key)
 	switch {
-	case ctx.Err() != nil || errors.Is(err, errLoading):
+	case ctx.Err() != nil || errors.Is(err, errLoading) || errors.Is(err, goaddon.ErrPending):
 		return reconcile.Result{}, nil
 	case errors.Is(err, errNotServed) || errors.Is(err, hub.ErrNotWatched):
 		r.ledger.forget(key)
@@ -87,6 +89,9 @@ func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, e
 		return reconcile.Result{}, execute.ErrStale
 	}
 	s, err := r.snapshot(ctx, key)
+	if err == nil && r.code != nil && s.Definition.Definition == "" {
+		s, err = r.code.Complete(s)
+	}
 	if err != nil {
 		return reconcile.Result{}, err
 	}

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/berth-addon/berth/internal/execute"
+	"github.com/berth-addon/berth/internal/goaddon"
 	"github.com/berth-addon/berth/internal/sandbox"
 	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -29,6 +30,8 @@ type Manager struct {
 	// Namespace is the manager's own.
 	Namespace string
 	Workers   int
+	// Code is nil when no addon has Go code.
+	Code *goaddon.Runner
 	// Definitions is nil for a manager that ignores the hub's AddonDefinitions.
 	Definitions *Definitions
 }
@@ -44,11 +47,12 @@ func (m *Manager) Start(ctx context.Context) error {
 	}
 	r := &reconciler{
 		executor: execute.Executor{Planner: m.Planner, Hub: liveHub{m.Client, cache}, Now: time.Now},
-		cache:    cache, addons: addons, ledger: newLedger(addons.list()),
+		cache:    cache, addons: addons, code: m.Code, ledger: newLedger(addons.list()),
 	}
 	if err := metrics.Registry.Register(r.ledger); err != nil {
 		return fmt.Errorf("register the metrics: %w", err)
 	}
+	defer metrics.Registry.Unregister(r.ledger)
 	if cache.Start(ctx) != nil {
 		return nil // Only a shutdown ends that wait.
 	}
@@ -63,6 +67,11 @@ func (m *Manager) Start(ctx context.Context) error {
 		return run(ctx, "addon", r, m.Workers, func(wake hub.Wake) error {
 			if err := m.startRegistration(ctx, r, wake); err != nil {
 				return err
+			}
+			if m.Code != nil {
+				if err := m.Code.Start(ctx, wake); err != nil {
+					return err
+				}
 			}
 			addons.retry(ctx, func(name string) { cache.WakeAll(name, wake) })
 			go r.waiting.attend(ctx, cache.RolloutUnderWay, wake)
@@ -79,7 +88,9 @@ func (m *Manager) Start(ctx context.Context) error {
 func run(ctx context.Context, name string, r reconcile.TypedReconciler[hub.Key], workers int, subscribe func(hub.Wake) error) error {
 	c, err := controller.NewTypedUnmanaged(name, controller.TypedOptions[hub.Key]{
 		Reconciler: r, MaxConcurrentReconciles: workers, UsePriorityQueue: new(true), Logger: log.FromContext(ctx),
-		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[hub.Key](100*time.Millisecond, 30*time.Second),
+		// A program may have a controller of this name itself, or start a second manager after the first.
+		SkipNameValidation: new(true),
+		RateLimiter:        workqueue.NewTypedItemExponentialFailureRateLimiter[hub.Key](100*time.Millisecond, 30*time.Second),
 	})
 	if err != nil {
 		return fmt.Errorf("build controller %s: %w", name, err)

@@ -16,6 +16,8 @@ type OwnConfig struct {
 	// Hash is OCM's hash of its spec.
 	Hash       string
 	Generation int64
+	// Unreadable is why the manager cannot read its kind, if so.
+	Unreadable string
 }
 
 // Supported returns the types of config that the addon takes.
@@ -37,7 +39,11 @@ func (in Input) checkOwn(ref addonv1.AddOnConfig, where string) *Problem {
 		return &Problem{ConfigUnsupported, fmt.Sprintf("Config %s is of group %q and resource %q, which this addon does not support", ref.Name, ref.Group, ref.Resource),
 			fmt.Sprintf("In %s, use %s.", where, strings.Join(choices, ", or "))}
 	}
-	if _, exists := in.OwnConfigs[ref]; !exists {
+	config, exists := in.OwnConfigs[ref]
+	if config.Unreadable != "" {
+		return &Problem{ConfigNotFound, "Config " + hashKey(ref) + " cannot be read: " + config.Unreadable, "Check that the hub has its CRD, and that the manager may list and watch it."}
+	}
+	if !exists {
 		return &Problem{ConfigNotFound, "Config " + hashKey(ref) + " not found", "Create it, or correct its name and namespace in " + where + "."}
 	}
 	return nil

@@ -84,6 +84,7 @@ type Namespace struct {
 // Sweep holds the inputs of the cleanup Job. They are fixed when it starts, since a Job cannot change.
 type Sweep struct {
 	Image     string           `json:"image"`
+	Command   string           `json:"command,omitempty"`
 	Expires   time.Time        `json:"expires"`
 	Leftovers []addon.Leftover `json:"leftovers,omitempty"`
 }

@@ -20,6 +20,10 @@ type Addon struct {
 	InstallLabel string
 	// ConfigMapSelector is a label selector for the ConfigMaps that Tailor reads, in the manager's namespace.
 	ConfigMapSelector string
+	// Extras are delivered as they are, beside the content, if there is no Tailor.
+	Extras []Object
+	// SetsAvailable is true for an addon whose own code writes the condition Available.
+	SetsAvailable bool
 	// ConfigKinds are the types of config that it takes besides AddOnDeploymentConfigs.
 	ConfigKinds []addonv1.ConfigGroupResource
 }
@@ -32,6 +36,8 @@ type Content struct {
 	Digest string
 	// Unasked is true for a built-in chart whose questions about APIs follow from the cluster's vendor label, and are not put to the cluster.
 	Unasked bool
+	// Options are those of an addon in Go code. Digest covers them.
+	Options []ObjectOption
 }
 
 // Cluster is what the hub knows of a managed cluster.
@@ -68,6 +74,8 @@ type Variant struct {
 	// Extras are delivered as they are. Only they may depend on the cluster's name, so that
 	// clusters can share a render.
 	Extras []Object
+	// Configured is true when Content has the config's node placement, mirrors, resources and proxy already.
+	Configured bool
 	// Notices name the settings that cannot apply, and why.
 	Notices []string
 }
@@ -96,4 +104,6 @@ type Object struct {
 	// Transient marks a hook that is deleted once it has served. Late marks one that stays, and that only post- hooks have.
 	Transient, Late bool
 	Healthy         HealthCheck
+	// Option is nil unless the addon's code has one for the object.
+	Option *ObjectOption
 }

@@ -8,7 +8,7 @@ func (a *Addon) VariantFor(target Target) (Variant, error) {
 	if a.Tailor != nil {
 		return a.Tailor(target)
 	}
-	variant := Variant{Content: a.Content}
+	variant := Variant{Content: a.Content, Extras: a.Extras}
 	for _, variable := range target.Config.CustomizedVariables {
 		path, mapped := a.Variables[variable.Name]
 		if !mapped {

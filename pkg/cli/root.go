@@ -16,6 +16,7 @@ import (
 
 	"github.com/berth-addon/berth/internal/convert"
 	"github.com/berth-addon/berth/internal/sandbox"
+	"github.com/berth-addon/berth/internal/sweepcmd"
 	"github.com/berth-addon/berth/pkg/addon"
 )
 
@@ -117,7 +118,7 @@ func newRoot(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 	connection := &connection{}
 	connection.bind(root.PersistentFlags())
 	root.AddCommand(newStatus(connection), newPlan(connection), newExplain(connection), newRetry(connection), newRender(connection), newRelocate(), newConvert(), newCheck(),
-		newController(connection), newSweep(connection), newVersion())
+		newController(connection), sweepcmd.New(connection.config, usagef), newVersion())
 	addCompletion(root, connection)
 	return root
 }

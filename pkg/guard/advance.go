@@ -48,6 +48,8 @@ type Situation struct {
 	Abandoned Reason
 
 	SweepImage string
+	// SweepCommand is the program in it, if that is not its entry point.
+	SweepCommand string
 	// SweepTimeout is how long a cleanup Job may take.
 	SweepTimeout time.Duration
 	Leftovers    []addon.Leftover
@@ -200,7 +202,7 @@ func (g progress) leave() Step {
 	}
 	next := g.record.in(Sweeping, g.Now)
 	next.Round++
-	next.Sweep = Sweep{Image: g.SweepImage, Expires: next.Since.Add(g.SweepTimeout), Leftovers: g.Leftovers}
+	next.Sweep = Sweep{Image: g.SweepImage, Command: g.SweepCommand, Expires: next.Since.Add(g.SweepTimeout), Leftovers: g.Leftovers}
 	return Step{Record: next, RecheckAt: next.deadline()}
 }
 

@@ -112,7 +112,7 @@ func (r Record) job() *batchv1.Job {
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 		Containers: []corev1.Container{{
-			Name: "sweep", Image: r.Sweep.Image, Args: r.jobArgs(), Env: r.jobEnv(),
+			Name: "sweep", Image: r.Sweep.Image, Command: r.jobCommand(), Args: r.jobArgs(), Env: r.jobEnv(),
 			Resources: corev1.ResourceRequirements{
 				Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("64Mi")},
 			},
@@ -135,6 +135,13 @@ func (r Record) job() *batchv1.Job {
 			Template:              corev1.PodTemplateSpec{Spec: pod},
 		},
 	}
+}
+
+func (r Record) jobCommand() []string {
+	if r.Sweep.Command == "" {
+		return nil
+	}
+	return []string{r.Sweep.Command}
 }
 
 func (r Record) jobArgs() []string {

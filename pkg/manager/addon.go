@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/berth-addon/berth/controllers"
+	"github.com/berth-addon/berth/internal/goaddon"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/source"
 )
@@ -15,12 +16,22 @@ type Addon struct {
 	local *addon.Addon
 	// load completes it, and is nil if nothing is missing.
 	load func(context.Context) (*addon.Addon, error)
-	err  error
+	// program is its Go code, if any.
+	program *goaddon.Program
+	err     error
 }
 
 // File is the addon at a path: a definition file, a chart folder, a .tgz or a folder of manifests.
 func File(path string) Addon {
-	local, err := source.Local(path)
+	return completing(source.Local(path))
+}
+
+// Define is the addon of a definition that is a Go value. APIVersion and Kind may be empty.
+func Define(definition addon.Definition) Addon {
+	return completing(source.Define(definition))
+}
+
+func completing(local *addon.Addon, err error) Addon {
 	if err != nil || local.Content != nil {
 		return Addon{local: local, err: err}
 	}

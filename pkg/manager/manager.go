@@ -16,6 +16,7 @@ import (
 
 	"github.com/berth-addon/berth/controllers"
 	"github.com/berth-addon/berth/internal/execute"
+	"github.com/berth-addon/berth/internal/goaddon"
 	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
 )
@@ -29,6 +30,7 @@ type Manager struct {
 	options Options
 	// host is the controller-runtime manager that Attach was given.
 	host ctrl.Manager
+	code goaddon.Runner
 
 	mu      sync.Mutex
 	addons  []Addon
@@ -126,6 +128,13 @@ func (m *Manager) prepare(ctx context.Context) (*controllers.Manager, error) {
 	}
 	if m.options.HubDefinitions {
 		serving.Definitions = &controllers.Definitions{Fetcher: m.options.fetcher(), Leftovers: m.options.Leftovers}
+	}
+	if serving.Code, err = m.runner(limited); err != nil {
+		return nil, err
+	}
+	if m.options.SweepImage == "" && ownProgram != "" {
+		// The Job runs in this very image, which may have another entry point or none.
+		serving.Planner.SweepCommand = ownProgram
 	}
 	serving.Planner.SweepImage, err = m.sweepImage(ctx, client)
 	return serving, err

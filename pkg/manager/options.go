@@ -18,6 +18,7 @@ const (
 	DefaultWorkers       = 8
 	DefaultQPS           = 200
 	DefaultBurst         = 400
+	DefaultCallTimeout   = 30 * time.Second
 	DefaultLeaseDuration = 137 * time.Second
 	DefaultRenewDeadline = 107 * time.Second
 	DefaultRetryPeriod   = 26 * time.Second
@@ -28,12 +29,14 @@ type Options struct {
 	// Namespace is the manager's own on the hub. The default is OwnNamespace.
 	Namespace string
 	// SweepImage is the image of the cleanup Job. The default is that of the manager's Pod, if POD_NAME names it.
-	// Without one, every namespace is kept.
+	// One that you name must have berth, or a program that calls Init, as its entry point. Without one, every namespace is kept.
 	SweepImage string
 	// SweepTimeout is how long a cleanup Job may take before its namespace is kept.
 	SweepTimeout time.Duration
 	// DegradedAfter is how long an addon may be unready, or a wait may last, before it is Degraded.
 	DegradedAfter time.Duration
+	// CallTimeout is how long an addon's Go function may take before that counts as a hang.
+	CallTimeout time.Duration
 	// Leftovers are what the platform puts in every namespace. They keep none, for any addon.
 	Leftovers []addon.Leftover
 
@@ -74,8 +77,8 @@ type Endpoints struct {
 }
 
 func (o Options) completed() (Options, error) {
-	if o.Workers < 0 || o.QPS < 0 || o.Burst < 0 || o.DegradedAfter < 0 {
-		return o, errors.New("the options Workers, QPS, Burst and DegradedAfter must not be negative")
+	if o.Workers < 0 || o.QPS < 0 || o.Burst < 0 || o.DegradedAfter < 0 || o.CallTimeout < 0 {
+		return o, errors.New("the options Workers, QPS, Burst, DegradedAfter and CallTimeout must not be negative")
 	}
 	if o.SweepTimeout != 0 && o.SweepTimeout < time.Second {
 		return o, errors.New("the option SweepTimeout must be at least a second")

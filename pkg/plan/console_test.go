@@ -53,6 +53,7 @@ var failures = map[plan.Reason]struct {
 	plan.ConfigInvalid:     {func(s *scene) { s.configured("Team_Blue") }, "AddOnDeploymentConfig edge/place"},
 	plan.SourceUnavailable: {func(s *scene) { s.SourceErr = errors.New("cannot pull oci://example.test/agent") }, "oci://example.test/agent"},
 	plan.RenderFailed:      {func(s *scene) { s.configured("").with(chart(`{{ fail "no" }}`)) }, "agent with AddOnDeploymentConfig edge/place"},
+	plan.CodeFailed:        {func(s *scene) { s.with(nil).CodeErr = errors.New("its function panicked") }, "Cannot compute agent: its function panicked"},
 	plan.WriteFailed:       {nil, "ManifestWork edge/" + agentWork},
 	plan.NamespaceOwnerMissing: {func(s *scene) {
 		s.fields["AppliedManifestWork"], s.AbsentWorks = "hub-"+oldWork, []string{oldWork}

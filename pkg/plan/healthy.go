@@ -57,7 +57,7 @@ func (in installation) examining(counts func(*work.Seen, manifest.ID) bool) (fou
 			refused = cmp.Or(refused, stored.Cause{Object: entry.ID, Problem: stored.Refused, Detail: entry.Failure})
 		}
 	}
-	found.cause = cmp.Or(refused, found.cause, in.leaseCause())
+	found.cause = cmp.Or(refused, found.cause, in.leaseCause(), in.Checked)
 	return found
 }
 

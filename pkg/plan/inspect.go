@@ -63,6 +63,9 @@ func (in installation) inspect() (f findings) {
 	if cause := in.leaseCause(); f.unready == "" && cause.Problem != "" && in.deployed() {
 		f.unready = cause.String()
 	}
+	if f.unready == "" && in.Checked.Problem != "" {
+		f.unready = sentence(in.quoteCause(in.Checked).String())
+	}
 	if f.unready != "" || f.failure != "" {
 		f.stay = in.advice()
 	}

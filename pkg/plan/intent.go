@@ -49,6 +49,9 @@ func (p *renderPass) intend(s Snapshot, now time.Time) (Intent, *Trouble) {
 	if s.SourceErr != nil {
 		return Intent{}, s.trouble(SourceUnavailable, s.SourceErr.Error(), "Berth keeps trying.")
 	}
+	if s.CodeErr != nil {
+		return Intent{}, s.trouble(CodeFailed, fmt.Sprintf("cannot compute %s: %s", s.Addon.Name, s.quoteUnrendered(s.CodeErr.Error())), "Berth keeps trying.")
+	}
 	r := choice.resolved
 	extras, err := work.Encode(s.Addon.Name, r.Variant.Extras)
 	release := releaseOf(s.Addon, r, extras)
@@ -91,6 +94,9 @@ func (p *renderPass) intend(s Snapshot, now time.Time) (Intent, *Trouble) {
 }
 
 func (s Snapshot) inputOf(r resolve.Resolved) render.Input {
+	if r.Variant.Configured {
+		r.Settings = render.Workloads{}
+	}
 	return render.Input{
 		Definition: &s.Addon.Definition, Content: r.Variant.Content, Namespace: r.To.Namespace,
 		Values: r.Variant.Values, Variables: r.Variant.Variables, Workloads: r.Settings,

@@ -116,6 +116,7 @@ func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now ti
 		situation.Abandoned = guard.HandedBack
 	}
 	if situation.Work != nil && p.SweepImage != "" {
+		situation.SweepCommand = p.SweepCommand
 		situation.SweepImage = render.Mirror(guard.RecordOf(situation.Work).Wish.Registries, p.SweepImage)
 	}
 	return situation

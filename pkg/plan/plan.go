@@ -22,7 +22,9 @@ const (
 // Planner makes plans. It is safe for concurrent use, and must not be copied.
 type Planner struct {
 	// SweepImage runs the cleanup Job. Without one, every namespace is kept.
-	SweepImage   string
+	SweepImage string
+	// SweepCommand is the program in it, if that is not its entry point.
+	SweepCommand string
 	SweepTimeout time.Duration
 	// Patience is how long a wait may last before it is Degraded, and a change before it goes back, unless the definition says.
 	Patience time.Duration

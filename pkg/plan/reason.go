@@ -22,6 +22,7 @@ const (
 	ConfigInvalid                = Reason(resolve.ConfigInvalid)
 	SourceUnavailable     Reason = "SourceUnavailable"
 	RenderFailed          Reason = "RenderFailed"
+	CodeFailed            Reason = "CodeFailed"
 	WriteFailed           Reason = "WriteFailed"
 	NamespaceOwnerMissing Reason = "NamespaceOwnerMissing"
 	AgentStalled          Reason = "AgentStalled"

@@ -84,6 +84,9 @@ func renderAndEncode(renderer Renderer, input render.Input) *rendered {
 	for _, h := range output.Hooks {
 		all = append(all, h.Object)
 	}
+	for i, obj := range all {
+		all[i].Option = input.Content.OptionFor(manifest.IDOf(obj.Unstructured))
+	}
 	items, err := work.Encode(input.Definition.Name, all)
 	known, tooMany := stored.MergeGenerated(string(input.Generated), string(output.Generated))
 	if err = cmp.Or(err, tooMany); err != nil {

@@ -13,6 +13,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/berth-addon/berth/internal/resolve"
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/work"
@@ -24,6 +25,9 @@ type Snapshot struct {
 	Addon   *addon.Addon
 	// SourceErr is why the addon's content could not be loaded, if so.
 	SourceErr error
+	// CodeErr is why the addon's Go code has given no content, if so. Checked is what its own health check finds wrong.
+	CodeErr error
+	Checked stored.Cause
 	// Definition says which revision of an AddonDefinition Addon is, if any.
 	Definition resolve.Assignment
 

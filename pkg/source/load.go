@@ -129,6 +129,11 @@ func defined(path string) (*addon.Addon, error) {
 	if err != nil {
 		return nil, err
 	}
+	return withSource(definition, path)
+}
+
+// withSource loads the source, unless that is remote. path is the definition's file.
+func withSource(definition addon.Definition, path string) (_ *addon.Addon, err error) {
 	loaded := &addon.Addon{Definition: definition}
 	switch source := definition.Source; {
 	case source.Manifests != "":

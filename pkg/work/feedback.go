@@ -24,6 +24,8 @@ func feedbackOf(values []workv1.FeedbackValue) Feedback {
 			found = append(found, FeedbackValue{value.Name, strconv.FormatInt(*v.Integer, 10)})
 		case v.JsonRaw != nil:
 			found = append(found, FeedbackValue{value.Name, *v.JsonRaw})
+		case v.Boolean != nil:
+			found = append(found, FeedbackValue{value.Name, strconv.FormatBool(*v.Boolean)})
 		}
 	}
 	return found

@@ -43,6 +43,8 @@ type Item struct {
 	resources []string
 	// empty is true when the agent fills the object in, and the manifest has nothing that would undo that.
 	empty bool
+	// prescribed is true when the addon's code has chosen the strategy.
+	prescribed bool
 	// spec is the hash of the spec of an object that has a health, and stamped the item with that as its stamp.
 	spec    string
 	stamped *Item

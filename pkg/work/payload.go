@@ -28,11 +28,11 @@ func Encode(addonName string, objects []addon.Object) ([]Item, error) {
 		empty := strategy != nil && !obj.Once && (shippedEmpty(obj.Unstructured) || shippedBlank(obj))
 		treatment := treatmentOf(obj, strategy, empty)
 		treatment.Feedback = append(slices.Clip(treatment.Feedback), sharedFeedback(obj, targets)...)
-		item, err := NewItem(body, kinds, roleOf(obj, kinds), treatment)
+		item, err := NewItem(body, kinds, roleOf(obj, kinds), treatment.with(obj.Option))
 		if err != nil {
 			return nil, err
 		}
-		item.empty = empty
+		item.empty, item.prescribed = empty, prescribed(obj)
 		items[i] = item
 	}
 	return items, nil
@@ -91,6 +91,10 @@ func ServerSide(addonName string, force bool) *workv1.UpdateStrategy {
 // filled in. It remains the default because it also repairs fields that someone added by hand.
 func strategyFor(addonName string, obj addon.Object) (*unstructured.Unstructured, *workv1.UpdateStrategy) {
 	switch {
+	case prescribed(obj) && obj.Option.Strategy.Type == workv1.UpdateStrategyTypeUpdate:
+		return obj.Unstructured, nil
+	case prescribed(obj):
+		return obj.Unstructured, obj.Option.Strategy
 	case obj.Once || shippedBlank(obj):
 		return obj.Unstructured, &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
 	case len(obj.AgentWrites) > 0:

@@ -72,7 +72,7 @@ func scaleTargets(objects []addon.Object) (targets []manifest.ID) {
 func sharedFeedback(obj addon.Object, targets []manifest.ID) (paths []workv1.JsonPath) {
 	id := manifest.IDOf(obj.Unstructured)
 	switch kind := id.GroupKind(); {
-	case obj.Once || len(obj.AgentWrites) > 0:
+	case obj.Once || len(obj.AgentWrites) > 0 || prescribed(obj):
 		return nil
 	case kind == accountKind:
 		return accountOf(obj.Object).restingFeedback()

@@ -52,6 +52,8 @@ type Entry struct {
 	Feedback            Feedback
 
 	resource string
+	// types has a letter for each value of Feedback.
+	types string
 	// granting is true for a role or a binding that may hold what Update wrote in it.
 	granting bool
 	// body and config are the manifest and its stored.Config as JSON. All clusters share one copy of equal ones.
@@ -134,7 +136,7 @@ func (s *Seen) entry(id manifest.ID, status *workv1.ManifestCondition) Entry {
 	if status == nil {
 		return entry
 	}
-	entry.resource = status.ResourceMeta.Resource
+	entry.resource, entry.types = status.ResourceMeta.Resource, typesOf(status.StatusFeedbacks.Values)
 	entry.Feedback, entry.findings = feedbackOf(status.StatusFeedbacks.Values), findingsOf(status.Conditions)
 	entry.Missing = meta.IsStatusConditionFalse(status.Conditions, workv1.ManifestAvailable)
 	entry.Present = meta.IsStatusConditionTrue(status.Conditions, workv1.ManifestAvailable)

@@ -43,7 +43,7 @@ func (i Item) Yielding(site Site) Item {
 // Yields reports whether Yielding may change the item.
 func (i Item) Yields() bool {
 	kind := i.ID.GroupKind()
-	return (kind == accountKind || kind == daemonSetKind || scalable(kind)) && !i.CreateOnly() && !i.ignoresFields()
+	return (kind == accountKind || kind == daemonSetKind || scalable(kind)) && !i.CreateOnly() && !i.ignoresFields() && !i.prescribed
 }
 
 // ignoresFields reports whether the definition says what the agent writes in the object.

@@ -1,4 +1,5 @@
-package cli
+// Package sweepcmd is the command line of the cleanup Job, for berth and for programs that are built on it.
+package sweepcmd
 
 import (
 	"fmt"
@@ -7,13 +8,15 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
 
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/sweep"
 )
 
-func newSweep(connection *connection) *cobra.Command {
+// New returns the command. connect finds the managed cluster, and usagef makes the error for a wrong flag.
+func New(connect func() (*rest.Config, error), usagef func(format string, args ...any) error) *cobra.Command {
 	var order guard.Order
 	var leftovers []string
 	var patience time.Duration
@@ -34,7 +37,7 @@ func newSweep(connection *connection) *cobra.Command {
 				order.Leftovers = append(order.Leftovers, addon.Leftover{Group: parts[0], Kind: parts[1], Name: parts[2]})
 			}
 			order.Filled = strings.Split(os.Getenv(guard.FilledVariable), ",")
-			config, err := connection.config()
+			config, err := connect()
 			if err != nil {
 				return err
 			}

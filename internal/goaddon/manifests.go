@@ -1,0 +1,165 @@
+package goaddon
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/berth-addon/berth/internal/resolve"
+	"github.com/berth-addon/berth/internal/steady"
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/installns"
+	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/plan"
+	"github.com/berth-addon/berth/pkg/relocate"
+	"github.com/berth-addon/berth/pkg/work"
+)
+
+// output is what an agent gives one cluster.
+type output struct {
+	home home
+	// written is the namespace that the objects name, and target the one that they are to go to.
+	written, target string
+	objects         []*unstructured.Unstructured
+	// content is nil for an addon without objects.
+	content *addon.Content
+	notices []string
+}
+
+func (o output) furnish(a *addon.Addon) {
+	a.Namespace, a.Content = o.home.namespaces(), o.content
+	a.Namespace.WrittenFor = o.written
+	a.Tailor = func(addon.Target) (addon.Variant, error) {
+		return addon.Variant{Content: o.content, Configured: true, Notices: o.notices}, nil
+	}
+}
+
+// home asks where the addon would run without an AddOnDeploymentConfig. With one, the framework's helper
+// would answer with the API's default as if someone had chosen that.
+func (a adapter) home(ctx context.Context, at site) (home, error) {
+	bare := at.view(at.MCA)
+	bare.Status.Namespace = ""
+	bare.Status.ConfigReferences = slices.DeleteFunc(bare.Status.ConfigReferences, func(ref addonv1.ConfigReference) bool { return ref.ConfigGroupResource == resolve.ConfigType })
+	bare.Spec.Configs = slices.DeleteFunc(bare.Spec.Configs, func(ref addonv1.AddOnConfig) bool { return ref.ConfigGroupResource == resolve.ConfigType })
+	if bare.Annotations[addonv1.InstallNamespaceAnnotation] == installns.CRDDefault {
+		delete(bare.Annotations, addonv1.InstallNamespaceAnnotation)
+	}
+	own, err := a.installNamespace(ctx, bare)
+	if err != nil || own != "" {
+		return home{Namespace: own}, err
+	}
+	objs, written, err := a.manifests(ctx, at, installns.CRDDefault)
+	if err != nil {
+		return home{}, err
+	}
+	hasPods := slices.ContainsFunc(objs, func(obj *unstructured.Unstructured) bool { _, is := manifest.PodSpec(obj); return is })
+	heeded := slices.ContainsFunc(objs, func(obj *unstructured.Unstructured) bool { return obj.GetNamespace() == written })
+	if fixed, found := relocate.Infer(objs); found && hasPods && !heeded {
+		return home{Namespace: fixed, Fixed: true}, nil
+	}
+	return home{}, nil
+}
+
+func (a adapter) installNamespace(ctx context.Context, mca *addonv1.ManagedClusterAddOn) (string, error) {
+	if a.options.AgentInstallNamespace == nil {
+		return "", nil
+	}
+	return a.options.AgentInstallNamespace(ctx, mca.DeepCopy())
+}
+
+// manifests asks for the objects in a namespace, and returns the one that the addon will have used instead, if any.
+func (a adapter) manifests(ctx context.Context, at site, namespace string) (objs []*unstructured.Unstructured, written string, err error) {
+	mca := at.view(at.MCA)
+	mca.Status.Namespace = namespace
+	metav1.SetMetaDataAnnotation(&mca.ObjectMeta, addonv1.InstallNamespaceAnnotation, namespace)
+	if info := a.options.HostedModeInfoFunc; info != nil {
+		if mode, host := info(mca.DeepCopy(), at.cluster.DeepCopy()); mode == constants.InstallModeHosted {
+			return nil, "", fmt.Errorf("HostedModeInfoFunc asks for hosted mode on cluster %q, which Berth does not support", host)
+		}
+	}
+	if written, err = a.installNamespace(ctx, mca); err != nil {
+		return nil, "", err
+	}
+	given, err := a.agent.Manifests(ctx, at.cluster.DeepCopy(), mca)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, typed := range given {
+		obj := &unstructured.Unstructured{}
+		text, err := json.Marshal(typed)
+		if err != nil || obj.UnmarshalJSON(text) != nil || obj.GetAPIVersion() == "" {
+			return nil, "", fmt.Errorf("it gave a %T that has no apiVersion and kind, or does not encode as JSON", typed)
+		}
+		// A Go type has these even when nobody set them.
+		delete(obj.Object, "status")
+		unstructured.RemoveNestedField(obj.Object, "metadata", "creationTimestamp")
+		objs = append(objs, obj)
+	}
+	// The framework renders a chart's templates in the order of a map.
+	slices.SortStableFunc(objs, func(a, b *unstructured.Unstructured) int {
+		return cmp.Or(strings.Compare(manifest.IDOf(a).String(), manifest.IDOf(b).String()), strings.Compare(a.GetAPIVersion(), b.GetAPIVersion()))
+	})
+	return objs, cmp.Or(written, namespace), nil
+}
+
+// steadied calls twice if the answer is new, to learn what the addon makes anew each time.
+func (a adapter) steadied(ctx context.Context, at site, h home, choice plan.Choice, earlier output, sameInput bool) (got output, err error) {
+	got = output{home: h, target: choice.To.Namespace}
+	if got.objects, got.written, err = a.manifests(ctx, at, got.target); err != nil {
+		return got, err
+	}
+	same := func(a, b *unstructured.Unstructured) bool {
+		return reflect.DeepEqual(a.Object, b.Object) || sameInput && steady.Reordered(a.Object, b.Object)
+	}
+	if slices.EqualFunc(got.objects, earlier.objects, same) {
+		got.objects = earlier.objects
+		return a.finished(at, choice, got)
+	}
+	if sameInput {
+		tick(ctx)
+	}
+	second, _, err := a.manifests(ctx, at, got.target)
+	if err != nil {
+		return got, err
+	}
+	// The last answer comes first: it has what the works lack or have yet to get.
+	if len(earlier.objects) == 0 {
+		earlier.objects = at.held()
+	}
+	if got.objects, err = steady.Keep(got.objects, second, earlier.objects, time.Now()); err != nil {
+		return got, err
+	}
+	for i, obj := range got.objects {
+		got.objects[i] = shared(obj)
+	}
+	return a.finished(at, choice, got)
+}
+
+func (a adapter) finished(at site, choice plan.Choice, got output) (_ output, err error) {
+	if got.home.Fixed {
+		got.written = got.home.Namespace
+	}
+	if got.notices, err = a.unapplied(choice.Config, got.objects); err != nil {
+		return got, err
+	}
+	if len(got.objects) == 0 {
+		at.delivered(func(*work.Seen, work.Entry) {
+			err = errors.New("it gave no object, and delivering that would uninstall the addon")
+		})
+		return got, err
+	}
+	options := a.optionsFor(got)
+	got.content = &addon.Content{Manifests: got.objects, Options: options, Digest: digestOf(got.objects, options)}
+	return got, nil
+}

@@ -1,0 +1,88 @@
+package steady
+
+import (
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+var (
+	pemBlock = regexp.MustCompile(`(?s)-----BEGIN .*?-----END [A-Z0-9 ]+-----`)
+	// encodedPEM is such a block in base64, as a caBundle or a kubeconfig has it.
+	encodedPEM = regexp.MustCompile(`LS0tLS1CRUdJTi[A-Za-z0-9+/]+=*`)
+)
+
+// text returns a value of the field as its reader sees it, or "" if that is no text.
+func (f field) text(value any) string {
+	text, _ := value.(string)
+	if f.kind == "Secret" && strings.HasPrefix(f.path, ".data.") {
+		text = decoded(text)
+	}
+	return encodedPEM.ReplaceAllStringFunc(text, decoded)
+}
+
+func decoded(text string) string {
+	if plain, err := base64.StdEncoding.DecodeString(text); err == nil {
+		return string(plain)
+	}
+	return text
+}
+
+// serves reports whether the earlier value can stay. It cannot if the text has a fixed part too, and that has changed.
+func (f field) serves() bool {
+	if f.held == nil || f.text(f.held) == "" && f.text(f.fresh) != "" {
+		return false
+	}
+	other, fresh, held := words(f.text(f.other)), words(f.text(f.fresh)), words(f.text(f.held))
+	if len(other) != len(fresh) || !slices.ContainsFunc(fresh, func(word string) bool { return slices.Contains(other, word) }) {
+		return true
+	}
+	return len(held) == len(fresh) && agree(other, fresh, held)
+}
+
+func words(text string) []string {
+	structured := strings.HasPrefix(text, "{") && json.Valid([]byte(text))
+	return strings.FieldsFunc(pemBlock.ReplaceAllString(text, " PEM "), func(r rune) bool {
+		return unicode.IsSpace(r) || structured && r == '"'
+	})
+}
+
+// isKeyMaterial is true of certificates and keys. They belong together, so all are kept or none.
+func (f field) isKeyMaterial() bool {
+	return pemBlock.MatchString(f.text(f.fresh))
+}
+
+// outdated reports whether an earlier certificate is for other names, or has had two thirds of its life.
+func (f field) outdated(now time.Time) bool {
+	names := func(c *x509.Certificate) string {
+		return fmt.Sprint(slices.Sorted(slices.Values(c.DNSNames)), c.IPAddresses)
+	}
+	return !slices.EqualFunc(certificates(f.text(f.held)), certificates(f.text(f.fresh)), func(held, fresh *x509.Certificate) bool {
+		// Where the two begin long ago, a new one would be due at once.
+		due := held.NotAfter.Add(-min(held.NotAfter.Sub(held.NotBefore), fresh.NotAfter.Sub(now)) / 3)
+		return names(held) == names(fresh) && (now.Before(due) || !fresh.NotAfter.After(held.NotAfter))
+	})
+}
+
+func certificates(text string) (found []*x509.Certificate) {
+	for _, match := range pemBlock.FindAllString(text, -1) {
+		// In a YAML or JSON text the block is indented, or has its line breaks escaped.
+		lines := strings.Split(strings.ReplaceAll(match, `\n`, "\n"), "\n")
+		for i, line := range lines {
+			lines[i] = strings.TrimSpace(line)
+		}
+		if block, _ := pem.Decode([]byte(strings.Join(lines, "\n"))); block != nil {
+			if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
+				found = append(found, certificate)
+			}
+		}
+	}
+	return found
+}
