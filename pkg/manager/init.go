@@ -10,18 +10,15 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/berth-addon/berth/internal/sandbox"
 	"github.com/berth-addon/berth/internal/sweepcmd"
 )
 
 // ownProgram is the path of a program that has called Init, and so can run the cleanup Job.
 var ownProgram string
 
-// Init must come first in main. It lets the program be its own helper: the cleanup Job on managed clusters, which
-// runs it with "sweep" as the first argument, and the processes in which charts are rendered within limits.
-// In those it does not return.
+// Init must come first in main. It lets the program's image be that of the cleanup Job on managed clusters.
+// That runs it with "sweep" as the first argument, and Init then does not return.
 func Init() {
-	sandbox.Init()
 	ownProgram, _ = os.Executable() // Without it, the image's entry point has to do.
 	if len(os.Args) > 1 && os.Args[1] == "sweep" {
 		os.Exit(sweep(os.Args[2:]))

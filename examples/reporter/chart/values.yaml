@@ -1,0 +1,2 @@
+image: docker.io/library/busybox:1.37
+region: ""
