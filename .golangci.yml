@@ -196,7 +196,7 @@ linters:
             - {pkg: github.com/berth-addon/berth/pkg/volsync, desc: only cli knows VolSync}
         controllers:
           list-mode: lax
-          files: ["**/controllers/**", "!$test"]
+          files: ["**/controllers/**", "**/pkg/manager/**", "**/internal/goaddon/**", "!$test"]
           deny:
             - {pkg: github.com/berth-addon/berth/pkg/cli, desc: imports point one way}
             - {pkg: github.com/berth-addon/berth/pkg/volsync, desc: only cli knows VolSync}
@@ -210,6 +210,7 @@ linters:
             - "**/internal/origin/**"
             - "**/internal/patch/**"
             - "**/internal/resolve/**"
+            - "**/internal/steady/**"
             - "**/internal/stored/**"
             - "**/pkg/addon/**"
             - "**/pkg/check/**"
@@ -249,7 +250,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(pkg/(addon|check|fleet|guard|installns|manifest|plan|relocate|render|volsync|work)|internal/(execute|generated|look|redact|origin|patch|resolve|stored))/
+        path-except: ^(pkg/(addon|check|fleet|guard|installns|manifest|plan|relocate|render|volsync|work)|internal/(execute|generated|look|redact|origin|patch|resolve|steady|stored))/
       - linters: [forbidigo]
         path: _test\.go$
       # Ginkgo and Gomega are made to be imported with a dot.

@@ -9,8 +9,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	ctrl "sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -90,6 +92,10 @@ func (m *Manager) Add(a Addon) error {
 func (m *Manager) Start(ctx context.Context) error {
 	if m.host != nil {
 		return m.host.Start(ctx)
+	}
+	if _, err := logr.FromContext(ctx); err != nil {
+		// Only the first call counts. A program that comes from the addon-framework has made none.
+		log.SetLogger(klog.Background())
 	}
 	serving, err := m.prepare(ctx)
 	if err != nil {
