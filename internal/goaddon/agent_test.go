@@ -25,6 +25,7 @@ import (
 )
 
 func TestGoAddon(t *testing.T) {
+	suite = t
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Addons in Go")
 }

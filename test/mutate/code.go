@@ -7,8 +7,8 @@ var ofCode = []mutant{
 		pattern: "if s.CodeErr != nil {", replacement: "if false {", beyondSimulation: noCode,
 	},
 	{
-		name: "code-panic", effect: "a panic in an addon's function ends the manager", file: "internal/goaddon/calls.go", tests: "internal/goaddon",
-		pattern: "cause := recover()", replacement: "cause := any(nil)", beyondSimulation: noCode,
+		name: "code-panic", effect: "a panic in an addon's function counts as an answer", file: "internal/goaddon/calls.go", tests: "internal/goaddon",
+		pattern: `err = fmt.Errorf("%s panicked`, replacement: `err, _ = nil, fmt.Errorf("%s panicked`, beyondSimulation: noCode,
 	},
 	{
 		name: "code-pile", effect: "calls that hang pile up", file: "internal/goaddon/calls.go", tests: "internal/goaddon",
