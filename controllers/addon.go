@@ -96,7 +96,9 @@ func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, e
 		return reconcile.Result{}, err
 	}
 
-	s.Registration = r.registration.Grant(ctx, s)
+	if s.Registration = r.registration.Grant(ctx, s); errors.Is(s.Registration.Err, goaddon.ErrPending) {
+		return reconcile.Result{}, s.Registration.Err
+	}
 	executor := r.executor
 	executor.Hub = turn
 	done, err := executor.Pass(ctx, s, r.ledger.memory(key))

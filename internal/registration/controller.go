@@ -3,7 +3,6 @@ package registration
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -44,9 +43,7 @@ type Controller struct {
 	watch                 func(...func(context.Context))
 	requests              *watch[certificatesv1.CertificateSigningRequest]
 	own, templateBindings *watch[rbacv1.RoleBinding]
-	// permitted holds, by Agent, what a Registrar's Permit last succeeded with.
-	permitted sync.Map
-	resumed   sync.Map
+	resumed               sync.Map
 }
 
 // New watches nothing yet. The watches that it starts later last until the context ends.
@@ -140,15 +137,9 @@ func (c *Controller) permit(ctx context.Context, agent Agent, s plan.Snapshot, w
 	if registrar.Permit == nil {
 		return nil
 	}
-	view := agent.bindable(wanted, s.MCA)
-	state, _ := json.Marshal([]any{view.UID, view.Generation, view.Status.Registrations}) // API types always encode.
-	if last, _ := c.permitted.Load(agent); last == string(state) {
-		return nil
-	}
-	if err := registrar.Permit(s.ManagedCluster, view); err != nil {
+	if err := registrar.Permit(s.ManagedCluster, agent.bindable(wanted, s.MCA)); err != nil {
 		return fmt.Errorf("cannot give the agent its rights: %w", err)
 	}
-	c.permitted.Store(agent, string(state))
 	return nil
 }
 
@@ -161,7 +152,6 @@ func (c *Controller) Revoke(ctx context.Context, s plan.Snapshot, next plan.Plan
 	}
 	switch {
 	case !s.Installed():
-		c.permitted.Delete(agent)
 		return c.unbind(ctx, agent, nil)
 	case next.Intent == nil || s.Registration.Err != nil:
 		return nil

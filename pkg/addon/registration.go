@@ -92,7 +92,7 @@ type Registrar struct {
 	// Sign returns the PEM certificate for such a request to a custom signer once it is approved, or nil to leave that to someone else.
 	Sign func(*clusterv1.ManagedCluster, *addonv1.ManagedClusterAddOn, *certificatesv1.CertificateSigningRequest) ([]byte, error)
 	// Permit gives the agent its rights on the hub. The subjects in the status.registrations that it sees are Berth's,
-	// and never what the cluster wrote there. It is called again only when they change, or the addon's spec does.
+	// and never what the cluster wrote there.
 	Permit func(*clusterv1.ManagedCluster, *addonv1.ManagedClusterAddOn) error
 }
 

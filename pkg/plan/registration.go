@@ -29,7 +29,7 @@ const (
 const (
 	// registrationGrace rides out a request that failed once, or a right that was granted a moment ago.
 	registrationGrace = 3 * time.Second
-	// runningCondition takes Berth's message when Available is OCM's to write.
+	// runningCondition takes Berth's message when Available is OCM's, or the addon's own, to write.
 	runningCondition = "Running"
 )
 
@@ -140,6 +140,9 @@ func (in installation) availability(status *addonv1.ManagedClusterAddOnStatus) s
 		return runningCondition
 	}
 	status.HealthCheck.Mode = addonv1.HealthCheckModeCustomized
+	if in.Addon.SetsAvailable {
+		return runningCondition
+	}
 	meta.RemoveStatusCondition(&status.Conditions, runningCondition)
 	return addonv1.ManagedClusterAddOnConditionAvailable
 }
