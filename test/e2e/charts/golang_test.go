@@ -13,16 +13,22 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/util/cert"
 	"open-cluster-management.io/addon-framework/pkg/addonmanager"
 	"open-cluster-management.io/addon-framework/pkg/agent"
 	"open-cluster-management.io/addon-framework/pkg/utils"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/berth-addon/berth/pkg/addon"
@@ -47,6 +53,27 @@ func (v *veteran) namespace(ctx context.Context, mca *addonv1.ManagedClusterAddO
 	return cmp.Or(namespace, "veteran-home"), err
 }
 
+// registration asks for a kubeconfig that may list ConfigMaps, and for a certificate that the addon signs.
+func (v *veteran) registration() *agent.RegistrationOption {
+	role := &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Name: "veteran"}, Rules: []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"list"}}}}
+	return &agent.RegistrationOption{
+		Configurations: func(context.Context, *clusterv1.ManagedCluster, *addonv1.ManagedClusterAddOn) ([]agent.RegistrationConfig, error) {
+			return []agent.RegistrationConfig{&agent.KubeClientRegistration{}, &agent.CustomSignerRegistration{SignerName: "veteran.test/own", User: "veteran"}}, nil
+		},
+		CSRApproveCheck: func(context.Context, *clusterv1.ManagedCluster, *addonv1.ManagedClusterAddOn, *certificatesv1.CertificateSigningRequest) bool {
+			return true
+		},
+		CSRSign: func(ctx context.Context, cluster *clusterv1.ManagedCluster, mca *addonv1.ManagedClusterAddOn, csr *certificatesv1.CertificateSigningRequest) ([]byte, error) {
+			ca, key, err := cert.GenerateSelfSignedCertKey("veteran", nil, nil)
+			if err != nil {
+				return nil, err
+			}
+			return utils.DefaultSignerWithExpiry(key, ca, time.Hour)(ctx, cluster, mca, csr)
+		},
+		PermissionConfig: utils.NewRBACPermissionConfigBuilder(kubernetes.NewForConfigOrDie(world.Hub.Config)).BindKubeClientRole(role).Build(),
+	}
+}
+
 func (v *veteran) GetAgentAddonOptions() agent.AgentAddonOptions {
 	prober := utils.NewAllDeploymentsProber()
 	prober.WorkProber.HealthChecker = func(results []agent.FieldResult, cluster *clusterv1.ManagedCluster, mca *addonv1.ManagedClusterAddOn) error {
@@ -56,7 +83,8 @@ func (v *veteran) GetAgentAddonOptions() agent.AgentAddonOptions {
 		return utils.DeploymentAvailabilityHealthChecker(results, cluster, mca)
 	}
 	return agent.AgentAddonOptions{
-		AddonName: "veteran", AgentInstallNamespace: v.namespace, HealthProber: prober, SupportedConfigGVRs: []schema.GroupVersionResource{utils.AddOnDeploymentConfigGVR},
+		Registration: v.registration(),
+		AddonName:    "veteran", AgentInstallNamespace: v.namespace, HealthProber: prober, SupportedConfigGVRs: []schema.GroupVersionResource{utils.AddOnDeploymentConfigGVR},
 	}
 }
 
@@ -179,6 +207,7 @@ var _ = Describe("A manager in a Go program", func() {
 		retire()
 		v.password.Store(new(""))
 		m, _ := start(berth.Agent(v))
+		DeferCleanup(harness.Must(func() (func(), error) { return world.StartRegistration(context.Background(), lab.Certificates) }))
 		a.AwaitIn("veteran-home")
 		Expect(a.Deployment("veteran-home")()).To(unchanged)
 
@@ -200,6 +229,11 @@ var _ = Describe("A manager in a Go program", func() {
 		config.MoveTo("veteran-blue")
 		a.AwaitIn("veteran-blue")
 		Expect(a.Deployment("veteran-blue")()).To(HaveField("Spec.Template", deployed.Spec.Template))
+		Eventually(harness.Get[corev1.Secret](world.Managed, "veteran-blue", addon.CertificateSecret("veteran", "veteran.test/own"))).Should(HaveField("Data", HaveKey("tls.crt")))
+		kubeconfig := harness.Get[corev1.Secret](world.Managed, "veteran-blue", addon.KubeconfigSecret("veteran"))
+		Eventually(kubeconfig).Should(HaveField("Data", HaveKey("tls.crt")))
+		holder := harness.Must(func() (client.Client, error) { return world.HolderOf(harness.Must(kubeconfig)) })
+		Eventually(holder.List).WithArguments(context.Background(), &corev1.ConfigMapList{}, client.InNamespace(lab.ClusterName)).Should(Succeed())
 		a.Uninstall()
 		a.AwaitDeleted("veteran-blue")
 		claim.Survives()
