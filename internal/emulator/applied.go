@@ -33,7 +33,7 @@ func (s *Store) Applied(files *Files, namespace, managerNamespace string) (*Stor
 	for _, file := range files.objects {
 		file = file.DeepCopy()
 		kind := file.GetKind()
-		if kind != cmaKind && kind != clusterKind {
+		if !slices.Contains(clusterScoped, kind) {
 			file.SetNamespace(cmp.Or(file.GetNamespace(), namespace))
 		}
 		if kind == "ConfigMap" && file.GetNamespace() != managerNamespace {
@@ -82,6 +82,12 @@ func (s *Store) stored(file *unstructured.Unstructured) (*unstructured.Unstructu
 		found, exists = s.CMAs[key.Name]
 	case clusterKind:
 		found, exists = s.Clusters[key.Name]
+	case placementKind:
+		found, exists = s.Placing.Placements[key]
+	case setKind:
+		found, exists = s.Placing.Sets[key.Name]
+	case bindingKind:
+		found, exists = s.Placing.Bindings[key]
 	default:
 		found, exists = s.ConfigMaps[key]
 	}

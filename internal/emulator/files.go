@@ -63,9 +63,9 @@ func (f *Files) admit(file string, obj *unstructured.Unstructured) error {
 			return fmt.Errorf("%s has no kind %s; the addon API is %s or v1alpha1, with %s, %s and %s",
 				obj.GetAPIVersion(), kind.Kind, addonv1.GroupVersion, configKind, mcaKind, cmaKind)
 		}
-		return nil
+		return otherVersion(kind)
 	}
-	if kind.Kind == cmaKind || kind.Kind == clusterKind {
+	if slices.Contains(clusterScoped, kind.Kind) {
 		obj.SetNamespace("")
 	}
 	unknown, err := validate(obj)

@@ -2,6 +2,8 @@ package emulator
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,6 +14,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
 	strictjson "sigs.k8s.io/json"
 )
@@ -21,7 +24,14 @@ const (
 	mcaKind     = "ManagedClusterAddOn"
 	cmaKind     = "ClusterManagementAddOn"
 	clusterKind = "ManagedCluster"
+
+	placementKind = "Placement"
+	setKind       = "ManagedClusterSet"
+	bindingKind   = "ManagedClusterSetBinding"
 )
+
+// clusterScoped are the kinds without a namespace.
+var clusterScoped = []string{cmaKind, clusterKind, setKind}
 
 // hubKinds makes an empty object of each kind that bears on an addon.
 var hubKinds = map[schema.GroupVersionKind]func() metav1.Object{
@@ -33,6 +43,9 @@ var hubKinds = map[schema.GroupVersionKind]func() metav1.Object{
 	schema.GroupVersion(addonv1.GroupVersion).WithKind(cmaKind):                    func() metav1.Object { return &addonv1.ClusterManagementAddOn{} },
 	schema.GroupVersion(clusterv1.GroupVersion).WithKind(clusterKind):              func() metav1.Object { return &clusterv1.ManagedCluster{} },
 	schema.GroupVersion(clusterv1beta1.GroupVersion).WithKind("PlacementDecision"): func() metav1.Object { return &clusterv1beta1.PlacementDecision{} },
+	schema.GroupVersion(clusterv1beta1.GroupVersion).WithKind(placementKind):       func() metav1.Object { return &clusterv1beta1.Placement{} },
+	schema.GroupVersion(clusterv1beta2.GroupVersion).WithKind(setKind):             func() metav1.Object { return &clusterv1beta2.ManagedClusterSet{} },
+	schema.GroupVersion(clusterv1beta2.GroupVersion).WithKind(bindingKind):         func() metav1.Object { return &clusterv1beta2.ManagedClusterSetBinding{} },
 	schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWork"):              func() metav1.Object { return &workv1.ManifestWork{} },
 	corev1.SchemeGroupVersion.WithKind("ConfigMap"):                                func() metav1.Object { return &corev1.ConfigMap{} },
 }
@@ -79,4 +92,25 @@ func toAlpha(obj runtime.Object) (runtime.Object, error) {
 		return out, addonv1.Convert_v1beta1_ClusterManagementAddOn_To_v1alpha1_ClusterManagementAddOn(in, out, nil)
 	}
 	return obj, nil
+}
+
+// otherVersion refuses a kind of hubKinds in a version that the hub does not serve. Ignoring it would pass for a change that changes nothing.
+func otherVersion(kind schema.GroupVersionKind) error {
+	for known := range hubKinds {
+		if known.GroupKind() == kind.GroupKind() {
+			return fmt.Errorf("%s has no kind %s; use %s", kind.GroupVersion(), kind.Kind, known.GroupVersion())
+		}
+	}
+	return nil
+}
+
+// Addons names those that the files have objects of.
+func (f *Files) Addons() (names []string) {
+	for _, obj := range f.objects {
+		if obj.GetKind() == cmaKind || obj.GetKind() == mcaKind {
+			names = append(names, obj.GetName())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -13,6 +13,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/internal/hubapi"
@@ -65,6 +66,12 @@ func (s *Store) Add(obj metav1.Object) {
 		s.CMAs[key.Name] = obj
 	case *clusterv1.ManagedCluster:
 		s.Clusters[key.Name] = obj
+	case *clusterv1beta1.Placement:
+		s.Placing.Placements[key] = obj
+	case *clusterv1beta2.ManagedClusterSet:
+		s.Placing.Sets[key.Name] = obj
+	case *clusterv1beta2.ManagedClusterSetBinding:
+		s.Placing.Bindings[key] = obj
 	case *corev1.ConfigMap:
 		s.ConfigMaps[key] = obj
 	case *workv1.ManifestWork:

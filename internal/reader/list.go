@@ -13,10 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/pager"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
-	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/internal/emulator"
@@ -111,7 +109,7 @@ func (r Reader) surveyOwnWorks(ctx context.Context, s *emulator.Store, q Query) 
 
 func (r Reader) surveyWorks(ctx context.Context, s *emulator.Store, q Query, options metav1.ListOptions) error {
 	return list(ctx, "ManifestWorks", r.Works.ManifestWorks(q.Cluster).List, cached(options), func(w *workv1.ManifestWork) error {
-		s.AddWork(w, q.Bodies && slices.Contains(q.Addons, cmp.Or(w.Labels[work.AddonLabel], w.Labels[addonv1.AddonLabelKey])))
+		s.AddWork(w, q.Bodies && (q.Discover || slices.Contains(q.Addons, cmp.Or(w.Labels[work.AddonLabel], w.Labels[addonv1.AddonLabelKey]))))
 		return nil
 	})
 }
@@ -122,16 +120,14 @@ func (r Reader) SurveyConfiguration(ctx context.Context, s *emulator.Store, a *a
 	if err := list(ctx, "AddOnDeploymentConfigs", r.Dynamic.Resource(hubapi.Configs).List, metav1.ListOptions{}, s.AddUnstructured); err != nil {
 		return err
 	}
-	// An edit may name a placement that the stored CMA does not. Without decisions, the fleet says what it doubts.
-	decisions := r.Dynamic.Resource(schema.GroupVersion(clusterv1beta1.GroupVersion).WithResource("placementdecisions"))
-	err := list(ctx, "PlacementDecisions", decisions.List, metav1.ListOptions{}, s.AddUnstructured)
-	if err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+	// An edit may name a placement that the stored CMA does not.
+	if _, err := r.SurveyDecisions(ctx, s); err != nil {
 		return err
 	}
 	if a.ConfigMapSelector == "" {
 		return nil
 	}
-	err = list(ctx, "ConfigMaps", r.Core.ConfigMaps(namespace).List, metav1.ListOptions{LabelSelector: a.ConfigMapSelector}, into(s))
+	err := list(ctx, "ConfigMaps", r.Core.ConfigMaps(namespace).List, metav1.ListOptions{LabelSelector: a.ConfigMapSelector}, into(s))
 	if apierrors.IsForbidden(err) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("You may not list ConfigMaps in %s. If any has the label %s, the manager's images differ from those assumed here. "+
 			"If the manager runs in another namespace, give --manager-namespace.",

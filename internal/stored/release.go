@@ -15,6 +15,8 @@ type Release struct {
 	Source string `json:"source,omitempty"`
 	// Output hashes what was rendered, which a new Berth or Kubernetes can change as well.
 	Output string `json:"output,omitempty"`
+	// Version is the chart's, for people to read. It enters no hash.
+	Version string `json:"version,omitempty"`
 	// Installing is true until the first release in a namespace has been healthy and has run its hooks.
 	Installing bool `json:"installing,omitempty"`
 	// Healthy is true once it has been, and so can be gone back to.

@@ -24,6 +24,7 @@ import (
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitRisk    = 3
 )
 
 const pluginName = "kubectl berth"
@@ -74,6 +75,8 @@ func run(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.
 		return 0
 	case errors.Is(err, errFindings):
 		return exitFailure
+	case errors.Is(err, errRisk):
+		return exitRisk
 	case !started || errors.As(err, &usageError{}):
 		newScreen(stderr).linef("%s: %v (see '%s --help')", root.DisplayName(), err, cmd.CommandPath())
 		return exitUsage

@@ -26,8 +26,9 @@ type statusFlags struct {
 
 // statusReport is what status prints as JSON or YAML. The summary also counts what --problems hides.
 type statusReport struct {
-	Summary map[plan.State]int `json:"summary"`
-	Items   []fleet.Row        `json:"items"`
+	Summary  map[plan.State]int `json:"summary"`
+	Items    []fleet.Row        `json:"items"`
+	Rollouts []fleet.Rollout    `json:"rollouts,omitempty"`
 
 	addons []string
 }
@@ -37,7 +38,8 @@ func newStatus(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show how each cluster's addons are doing, where they run and who chose that",
-		Long:  "Status lists every installation, with the moves, takeovers and cleanups that are under way. It exits 1 if any is Degraded.",
+		Long: "Status lists every installation with its version, what is under way, and how far each placement's rollout has got.\n" +
+			"It exits 1 if any is Degraded.",
 		Example: `  berth status
 
   # Only what needs attention, in production
@@ -125,7 +127,11 @@ func (f *statusFlags) read(ctx context.Context, client reader.Reader, query read
 	if err != nil {
 		return statusReport{}, err
 	}
+	if _, err := client.SurveyDecisions(ctx, survey); err != nil {
+		return statusReport{}, err
+	}
 	report := reportOf(survey.Status(addons, f.selector.selector))
+	report.Rollouts = survey.Rollouts(report.Items)
 	for _, name := range addons {
 		if !query.Discover && !survey.Knows(name) {
 			return report, unknownAddonError(name)

@@ -16,6 +16,8 @@ import (
 var (
 	states       = []plan.State{plan.Available, plan.Progressing, plan.Degraded, plan.Unknown, plan.Removing}
 	stateColours = map[plan.State]colour{plan.Available: green, plan.Degraded: red, plan.Progressing: yellow, plan.Unknown: yellow}
+
+	progressColours = map[fleet.Progress]colour{fleet.RolloutDone: green, fleet.RolloutStopped: red, fleet.RolloutUnderWay: yellow, fleet.RolloutWaiting: yellow}
 )
 
 // headline reads "volsync on 3 clusters: 2 Available, 1 Degraded".
@@ -51,8 +53,16 @@ func (v *statusView) print(report statusReport) error {
 		return v.flags.output.encode(v.table.screen.out, report)
 	}
 	v.table.screen.line(span{bold, report.headline()})
+	v.printRollouts(report.Rollouts)
 	v.addonColumn = len(report.addons) > 1 || v.flags.output.format == wideFormat || v.flags.watch && len(v.flags.addons) != 1
 	return v.printRows(v.shown(report.Items))
+}
+
+func (v *statusView) printRollouts(rollouts []fleet.Rollout) {
+	for _, r := range rollouts {
+		v.table.screen.line(span{text: fmt.Sprintf("Rollout of %s to %s: ", r.Addon, r.Placement)}, span{progressColours[r.State], string(r.State)},
+			span{text: fmt.Sprintf(" (%d done, %d under way, %d waiting, %d stopped)", r.Done, r.UnderWay, r.Waiting, r.Stopped)})
+	}
 }
 
 func (v *statusView) printRows(rows []fleet.Row) error {
@@ -72,7 +82,7 @@ func (v *statusView) printRows(rows []fleet.Row) error {
 		}
 		lines = append(lines, v.columns(fleet.Row{
 			Cluster: "CLUSTER", Addon: "ADDON", State: "STATE", Reason: "REASON", Namespace: "NAMESPACE", ChosenBy: "CHOSEN BY",
-			Config: "CONFIG", Activity: []string{"UNDER WAY"}, Problem: "PROBLEM",
+			Version: "VERSION", Config: "CONFIG", Activity: []string{"UNDER WAY"}, Problem: "PROBLEM",
 		}))
 	}
 	for _, row := range rows {
@@ -88,9 +98,9 @@ func (v *statusView) columns(row fleet.Row) []span {
 		line = append(line, span{text: row.Addon})
 	}
 	line = append(line, span{stateColours[row.State], string(row.State)})
-	texts := []string{row.Namespace, row.ChosenBy}
+	texts := []string{row.Namespace, row.ChosenBy, row.Version}
 	if v.flags.output.format == wideFormat {
-		texts = []string{row.Reason, row.Namespace, row.ChosenBy, row.Config}
+		texts = []string{row.Reason, row.Namespace, row.ChosenBy, row.Config, row.Version}
 	}
 	activity := slices.Clone(row.Activity)
 	if row.Stage != "" {

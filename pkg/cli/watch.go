@@ -47,7 +47,7 @@ func (v *statusView) follow(cmd *cobra.Command, report statusReport, changes <-c
 			return readErr
 		// The last rows of an addon that has left the hub still have to go.
 		case readErr == nil || errors.As(readErr, new(unknownAddonError)):
-			err = v.stream(v.changed(report.Items, next.Items))
+			err = v.update(report, next)
 			report, pause, failing = next, max(shortestPause, 2*time.Since(began)), false
 		case !failing:
 			warn(cmd, readErr.Error()+"; trying again")
@@ -59,6 +59,14 @@ func (v *statusView) follow(cmd *cobra.Command, report statusReport, changes <-c
 		}
 	}
 	return err
+}
+
+// update prints what has changed. JSON and YAML are a stream of rows alone.
+func (v *statusView) update(before, after statusReport) error {
+	if !v.flags.output.structured() {
+		v.printRollouts(slices.DeleteFunc(slices.Clone(after.Rollouts), func(r fleet.Rollout) bool { return slices.Contains(before.Rollouts, r) }))
+	}
+	return v.stream(v.changed(before.Items, after.Items))
 }
 
 func (v *statusView) stream(rows []fleet.Row) error {

@@ -25,6 +25,11 @@ type Change struct {
 	Selector labels.Selector
 	// Diff asks for the fields that change. Clusters whose fields differ then have groups of their own.
 	Diff bool
+	// Unloaded is true when Addon has only its name. Only what OCM does can then be told.
+	Unloaded bool
+
+	// doubts hold, by placement and cluster, why the plan cannot tell whether the one selects the other.
+	doubts map[addonv1.PlacementRef]map[string]string
 }
 
 // clusters lists those that have the addon or will get it.
@@ -32,7 +37,7 @@ func (c Change) clusters() []string {
 	all := slices.AppendSeq(c.After.installations(c.Addon.Name), maps.Keys(c.After.Clusters))
 	slices.Sort(all)
 	return slices.DeleteFunc(slices.Compact(all), func(cluster string) bool {
-		has := c.After.mca(c.Addon.Name, cluster) != nil || !c.Uninstall && c.installer(cluster) != ""
+		has := c.After.mca(c.Addon.Name, cluster) != nil || !c.Uninstall && (c.installer(cluster) != "" || c.placementDoubt(cluster).text != "")
 		return !has || c.Cluster != "" && c.Cluster != cluster || !c.After.selects(c.Selector, cluster)
 	})
 }
@@ -62,7 +67,7 @@ func (c Change) unplaced(cluster string) bool {
 	}
 	return !slices.ContainsFunc(placementsOf(cma), func(placement addonv1.PlacementStrategy) bool {
 		clusters, known := c.After.Placed[placement.PlacementRef]
-		return !known || slices.Contains(clusters, cluster)
+		return !known || slices.Contains(clusters, cluster) || c.doubts[placement.PlacementRef][cluster] != ""
 	})
 }
 
@@ -101,37 +106,21 @@ func bypass(before, edited plan.Snapshot) []string {
 		describe(addonv1.ConfigReferent{Namespace: after.Config.Namespace, Name: after.Config.Name}), after.Answer.Namespace, was.Answer.Namespace)}
 }
 
-// warnings are about edits that do less than their author may think.
-func (c Change) warnings() []string {
-	var warnings []string
-	cma := c.After.CMAs[c.Addon.Name]
-	named := namedBy(cma)
-	for key, mca := range c.After.MCAs {
-		if key.Name == c.Addon.Name {
-			named = append(named, mca.Spec.Configs...)
+// unnamed warns of edited configs that none of the changes' addons names.
+func unnamed(changes []Change) (warnings []string) {
+	var named []addonv1.AddOnConfig
+	for _, c := range changes {
+		named = append(named, namedBy(c.After.CMAs[c.Addon.Name])...)
+		for key, mca := range c.After.MCAs {
+			if key.Name == c.Addon.Name {
+				named = append(named, mca.Spec.Configs...)
+			}
 		}
 	}
-	for _, ref := range c.After.configRefs() {
-		if c.edited(addonv1.AddOnConfig{ConfigReferent: ref}) && !names(named, ref) {
+	for _, ref := range changes[0].After.configRefs() {
+		if changes[0].edited(addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref}) && !names(named, ref) {
 			warnings = append(warnings, fmt.Sprintf("%s changes nothing here: no addon in this plan names it.", describe(ref)))
 		}
 	}
-	for _, placement := range placementsOf(cma) {
-		if _, known := c.After.Placed[placement.PlacementRef]; !known && cma != c.Before.CMAs[c.Addon.Name] {
-			warnings = append(warnings, fmt.Sprintf("No PlacementDecision of Placement %s/%s could be read, so installs and uninstalls that follow from placements may be missing.",
-				placement.Namespace, placement.Name))
-		}
-	}
-	return append(warnings, c.After.otherAddonsSince(c.Before, c.Addon.Name)...)
-}
-
-func (h Hub) otherAddonsSince(before Hub, addonName string) []string {
-	edits := Hub{CMAs: maps.Clone(h.CMAs), MCAs: maps.Clone(h.MCAs)}
-	for name := range before.CMAs {
-		delete(edits.CMAs, name)
-	}
-	for key := range before.MCAs {
-		delete(edits.MCAs, key)
-	}
-	return edits.otherAddons(addonName)
+	return warnings
 }

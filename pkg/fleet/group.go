@@ -8,6 +8,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/pkg/plan"
+	"github.com/berth-addon/berth/pkg/work"
 )
 
 // anyCluster stands for a cluster's name where that is the namespace of its own configs and policies.
@@ -30,6 +31,8 @@ type prediction struct {
 	generates  bool
 	configHash string
 	warnings   []string
+	// items are the objects that the cluster would get.
+	items []work.Item
 }
 
 // anonymous returns a snapshot for which every cluster with the same trouble gets the same message.

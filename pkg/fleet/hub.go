@@ -13,6 +13,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/berth-addon/berth/internal/placement"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -30,6 +31,8 @@ type Hub struct {
 	Works map[string][]Work
 	// Placed holds the clusters of each Placement whose decisions are known.
 	Placed map[addonv1.PlacementRef][]string
+	// Placing is what those decisions follow from.
+	Placing placement.Objects
 }
 
 // Work is a work with those of its manifests that were read.
@@ -49,6 +52,7 @@ func NewHub() Hub {
 		ConfigMaps: map[types.NamespacedName]*corev1.ConfigMap{},
 		Works:      map[string][]Work{},
 		Placed:     map[addonv1.PlacementRef][]string{},
+		Placing:    placement.NewObjects(),
 	}
 }
 
@@ -56,7 +60,7 @@ func NewHub() Hub {
 func (h Hub) Clone() Hub {
 	return Hub{
 		CMAs: maps.Clone(h.CMAs), MCAs: maps.Clone(h.MCAs), Clusters: maps.Clone(h.Clusters), Configs: maps.Clone(h.Configs),
-		ConfigMaps: maps.Clone(h.ConfigMaps), Works: maps.Clone(h.Works), Placed: maps.Clone(h.Placed),
+		ConfigMaps: maps.Clone(h.ConfigMaps), Works: maps.Clone(h.Works), Placed: maps.Clone(h.Placed), Placing: h.Placing.Clone(),
 	}
 }
 

@@ -17,6 +17,8 @@ const (
 	Uninstall Action = "Uninstall"
 	// Refused leaves the agent as it is, and the addon Degraded.
 	Refused Action = "Refused"
+	// Uncertain stands where the plan cannot tell whether anything happens.
+	Uncertain Action = "Uncertain"
 )
 
 // Outcome is what a change does to one cluster.
@@ -32,6 +34,11 @@ type Outcome struct {
 	Shield  string `json:"shield,omitempty"`
 	Problem string `json:"problem,omitempty"`
 	Fates   []Fate `json:"namespaces,omitempty"`
+	// Conflict is what the hub already knows to be in the way.
+	Conflict string `json:"conflict,omitempty"`
+	// Doubt says what else may happen, and why the plan cannot tell. Possible are the risks of that.
+	Doubt    string `json:"doubt,omitempty"`
+	Possible []Risk `json:"possible,omitempty"`
 
 	// Stages are those of the change, in order, with the hooks that run.
 	Stages []string `json:"stages,omitempty"`
@@ -58,6 +65,20 @@ type ObjectDiff struct {
 // Summary says in one line what happens.
 func (o Outcome) Summary() string {
 	var parts []string
+	if o.Action != Uncertain {
+		parts = append(parts, o.certain())
+	}
+	if o.Doubt != "" {
+		parts = append(parts, "cannot tell: "+o.Doubt)
+	}
+	if o.Conflict != "" {
+		parts = append(parts, "conflict: "+o.Conflict)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (o Outcome) certain() string {
+	var parts []string
 	if o.Takeover {
 		parts = append(parts, "take over from the previous manager")
 	}
@@ -76,7 +97,7 @@ func (o Outcome) Summary() string {
 			restarts = "Pods restart"
 		}
 		parts = append(parts, "update in "+o.To, restarts)
-	case Unchanged:
+	case Unchanged, Uncertain:
 		switch {
 		case o.Takeover:
 			parts = append(parts, "stay in "+o.To, "no Pod restarts")

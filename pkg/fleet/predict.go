@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -20,11 +21,21 @@ type Forecast struct {
 	Addon    string   `json:"addon"`
 	Groups   []Group  `json:"groups"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Others are the forecasts of the other addons that the change concerns.
+	Others []Forecast `json:"others,omitempty"`
+}
+
+// All lists the forecast of each addon.
+func (f Forecast) All() []Forecast {
+	return append([]Forecast{f}, f.Others...)
 }
 
 // Refusals counts the clusters on which the change cannot be carried out.
 func (f Forecast) Refusals() int {
 	n := 0
+	for _, other := range f.Others {
+		n += other.Refusals()
+	}
 	for _, g := range f.Groups {
 		if g.Action == Refused {
 			n += len(g.Clusters)
@@ -45,7 +56,10 @@ type predictor struct {
 	planner *plan.Planner
 	now     time.Time
 	// diffs holds the []Field of a manifestPair, which most clusters share.
-	diffs sync.Map
+	diffs       sync.Map
+	predictions []prediction
+	// clashes hold, by cluster, a conflict with another addon of the plan.
+	clashes map[string]string
 
 	mu sync.Mutex
 	// lenders holds the first agent that was rendered for each namespace.
@@ -54,27 +68,69 @@ type predictor struct {
 
 // Predict asks the planner about each cluster, and groups the answers.
 func (c Change) Predict(now time.Time) Forecast {
-	p := &predictor{Change: c, planner: NewPlanner(), now: now, lenders: map[string]plan.Agent{}}
-	clusters := c.clusters()
-	predictions := make([]prediction, len(clusters))
+	return PredictAll(now, c)
+}
+
+// PredictAll is Predict for one edit that concerns several addons, of which there must be a first. The rest are its Others.
+func PredictAll(now time.Time, changes ...Change) Forecast {
+	var predictors []*predictor
+	for _, c := range changes {
+		p := &predictor{Change: c.scheduled(now), planner: NewPlanner(), now: now, lenders: map[string]plan.Agent{}, clashes: map[string]string{}}
+		p.predictEach()
+		predictors = append(predictors, p)
+	}
+	findClashes(predictors)
+	first := predictors[0].forecast(unnamed(changes))
+	for _, p := range predictors[1:] {
+		first.Others = append(first.Others, p.forecast(nil))
+	}
+	return first
+}
+
+func (p *predictor) predictEach() {
+	clusters := p.clusters()
+	p.predictions = make([]prediction, len(clusters))
 	var wait sync.WaitGroup
 	workers := runtime.GOMAXPROCS(0)
 	for worker := range workers {
 		wait.Go(func() {
 			for i := worker; i < len(clusters); i += workers {
-				predictions[i] = p.predict(clusters[i], true, true)
+				p.predictions[i] = p.predict(clusters[i], true, true)
 			}
 		})
 	}
 	wait.Wait()
+}
 
-	warnings := c.warnings()
-	for _, prediction := range predictions {
+func (p *predictor) forecast(warnings []string) Forecast {
+	for i, prediction := range p.predictions {
 		warnings = append(warnings, prediction.warnings...)
+		p.predictions[i].Outcome = p.qualified(prediction)
 	}
 	slices.Sort(warnings)
-	exact := func(cluster string, shared bool) Outcome { return p.predict(cluster, false, shared).Outcome }
-	return Forecast{Addon: c.Addon.Name, Groups: group(predictions, exact), Warnings: slices.Compact(warnings)}
+	exact := func(cluster string, shared bool) Outcome { return p.qualified(p.predict(cluster, false, shared)) }
+	return Forecast{Addon: p.Addon.Name, Groups: group(p.predictions, exact), Warnings: slices.Compact(warnings)}
+}
+
+// qualified adds what the planner cannot see: the other addons of the plan, and the placements.
+func (p *predictor) qualified(prediction prediction) Outcome {
+	o := prediction.Outcome
+	if o.Conflict = cmp.Or(o.Conflict, p.clashes[prediction.cluster]); o.Action == Uninstall {
+		return o
+	}
+	return o.doubted(p.placementDoubt(prediction.cluster))
+}
+
+// unrendered is the outcome for an addon whose source the plan does not have.
+func (p *predictor) unrendered(cluster string) Outcome {
+	o, why := Outcome{Action: Unchanged}, "the hub has no definition of it; give its path with --addon"
+	switch {
+	case p.Before.mca(p.Addon.Name, cluster) == nil:
+		return o.doubted(doubt{text: "what is installed is not known, since " + why})
+	case p.reaches(cluster):
+		return o.doubted(doubt{"may move or restart, since " + why, []Risk{Moves, Restarts}})
+	}
+	return o
 }
 
 // predict may borrow the generated values of another cluster, and leaves the name out of an outcome that is to be shared.
@@ -85,6 +141,13 @@ func (p *predictor) predict(cluster string, borrow, shared bool) prediction {
 			return prediction{cluster: cluster, Outcome: p.uninstall(s)}
 		}
 	}
+	if p.Unloaded {
+		return prediction{cluster: cluster, Outcome: p.unrendered(cluster)}
+	}
+	return p.rendered(cluster, borrow, shared)
+}
+
+func (p *predictor) rendered(cluster string, borrow, shared bool) prediction {
 	named, assigned := p.After.settled(p.Addon, cluster)
 	s := named
 	if shared {
@@ -96,7 +159,7 @@ func (p *predictor) predict(cluster string, borrow, shared bool) prediction {
 		result.Outcome = Outcome{Action: Refused, Problem: t.Message}
 		return result
 	}
-	result.Outcome, result.generates = p.outcome(s, next), next.Intent.To.Generates()
+	result.Outcome, result.generates, result.items = p.outcome(s, next).looking(), next.Intent.To.Generates(), next.Intent.Items
 	if configs := assigned.configs(); p.Diff && len(configs) > 0 {
 		result.configHash = named.Configs[configs[len(configs)-1].ConfigReferent].Hash
 	}
@@ -174,7 +237,7 @@ func (p *predictor) outcome(s plan.Snapshot, next plan.Plan) Outcome {
 	agent, running := s.Running("")
 	o := Outcome{
 		Action: Install, To: intent.To.Namespace, Fates: fates(p.planner, s, intent), Notes: notes(s, next), Stages: intent.Stages(),
-		Takeover: slices.ContainsFunc(works, func(w Work) bool { return w.Inherited() }),
+		Takeover: slices.ContainsFunc(works, func(w Work) bool { return w.Inherited() }), Conflict: conflict(s, next),
 	}
 	if intent.To.Hold != "" {
 		o.Held = fmt.Sprintf("the move to %s is held because %s", intent.Answer.Namespace, intent.To.WhyHeld())

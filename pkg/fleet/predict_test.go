@@ -55,7 +55,9 @@ var _ = Describe("Predict", func() {
 			w.placement("plain", nil, "b")
 		}, "[a] move home -> first; home is deleted if empty", "[b] unchanged", "[new] install in first",
 			"[old] uninstall from home; home is kept (it existed before the addon)", "[own] unchanged: their own config replaces this one"),
-		Entry("for a placement without decisions, which uninstalls nothing", func(w *world) { w.placement("unknown", nil) }, "[a b old own] unchanged"),
+		Entry("for a placement that cannot be read", func(w *world) { w.placement("unknown", nil) },
+			"[a b old own] cannot tell: may be uninstalled, since Placement hub/unknown cannot be evaluated without the right to list "+
+				"placements, placementdecisions, managedclustersets and managedclustersetbindings"),
 		Entry("for the install label", func(w *world) { w.register("new", map[string]string{"wants-demo": "true"}) },
 			"[a b old own] unchanged", "[new] install in home"),
 		Entry("for configs of their own that are missing", func(w *world) {

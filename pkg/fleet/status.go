@@ -27,6 +27,8 @@ type Row struct {
 	Reason    string     `json:"reason,omitempty"`
 	Namespace string     `json:"namespace,omitempty"`
 	ChosenBy  string     `json:"chosenBy,omitempty"`
+	// Version is that of the chart that the works hold.
+	Version string `json:"version,omitempty"`
 	// Config is the AddOnDeploymentConfig that OCM has assigned, as namespace/name.
 	Config string `json:"config,omitempty"`
 	// Activity lists the moves, takeovers and cleanups that are under way.
@@ -63,7 +65,7 @@ func rowOf(s plan.Snapshot, works []Work) Row {
 	slices.SortFunc(works, func(a, b Work) int { return cmp.Compare(a.Name, b.Name) })
 	agent, _ := s.Running("")
 	row := Row{
-		Cluster: s.Cluster, Addon: s.Addon.Name, State: plan.Removing, Namespace: agent.Namespace,
+		Cluster: s.Cluster, Addon: s.Addon.Name, State: plan.Removing, Namespace: agent.Namespace, Version: agent.ChartVersion,
 		ChosenBy: agent.Origin.Chooser(), Activity: activity(s, agent, works), Problem: failure(s, works),
 	}
 	stage := s.Stage()

@@ -62,6 +62,7 @@ func (p *renderPass) intend(s Snapshot, now time.Time) (Intent, *Trouble) {
 	}
 	to := r.To
 	to.Revision, to.Release, to.Release.Output = out.Revision, release, outputOf(out, extras)
+	to.Release.Version = out.version
 	adopted := s.inquiry(r.From, to.Namespace, out).adoption(slices.Concat(out.items, extras))
 	change := s.changeFor(r, to, out.items, adopted.running)
 	if to.Release.Number = max(1, r.From.Release.Number); change != nil {

@@ -37,6 +37,8 @@ type Agent struct {
 	// Claims is true when the agent has volume claims.
 	Claims   bool   `json:"claims,omitempty"`
 	Revision string `json:"revision,omitempty"`
+	// ChartVersion is empty for manifests, and for works that an earlier Berth or another manager wrote.
+	ChartVersion string `json:"chartVersion,omitempty"`
 	// Upgraded is true once the objects have changed since they were installed in this namespace.
 	Upgraded bool `json:"upgraded,omitempty"`
 	// Expires is when the first of its generated certificates does.
@@ -52,7 +54,7 @@ type Agent struct {
 func agentOf(s stored.State, ignored []string) Agent {
 	a := Agent{
 		Version: s.Version, Namespace: s.Namespace, Fixed: s.Fixed, Why: s.Origin.Why(), Notices: ignored, Hold: s.Hold, Claims: s.Claims,
-		Revision: s.Revision, Upgraded: s.Upgraded, Expires: s.Expires, Origin: s.Origin, state: s, ignored: ignored,
+		Revision: s.Revision, ChartVersion: s.Release.Version, Upgraded: s.Upgraded, Expires: s.Expires, Origin: s.Origin, state: s, ignored: ignored,
 	}
 	if s.Destination != "" {
 		a.Notices = append([]string{heldNotice(s)}, ignored...)
