@@ -135,6 +135,10 @@ linters:
           allow:
             - github.com/berth-addon/berth/internal/redact
             - github.com/berth-addon/berth/internal/execute
+            - github.com/berth-addon/berth/internal/look
+            - github.com/berth-addon/berth/internal/placement
+            - github.com/berth-addon/berth/internal/revision
+            - github.com/berth-addon/berth/pkg/apis/v1alpha1
             - github.com/berth-addon/berth/internal/resolve
             - github.com/berth-addon/berth/pkg/addon
             - github.com/berth-addon/berth/pkg/manifest
@@ -204,6 +208,8 @@ linters:
           list-mode: lax
           files:
             - "**/internal/convert/**"
+            - "**/internal/enrol/**"
+            - "**/internal/placement/**"
             - "**/internal/generated/**"
             - "**/internal/look/**"
             - "**/internal/redact/**"

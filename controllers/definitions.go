@@ -33,6 +33,8 @@ type curator struct {
 	*library
 	cache        *hub.Cache
 	registration *registration.Controller
+	// namespace is the manager's, where the commands look for revisions.
+	namespace string
 	// lifetime is that of the manager, which downloads and watches share.
 	lifetime context.Context
 	// wakeAddon starts a pass of this reconciler, and wakeCluster one of the addon's.
@@ -137,6 +139,7 @@ func (c *curator) report(ctx context.Context, name string, f hub.Family, standin
 	counted, _ := last.(time.Time)
 	for i, def := range f.Definitions {
 		status := standings[i].Status(def.Status, f.MCAs, time.Now())
+		status.ManagerNamespace = c.namespace
 		recounted := def.Status
 		recounted.Clusters, recounted.UpdatedClusters = status.Clusters, status.UpdatedClusters
 		switch wait := countInterval - time.Since(counted); {

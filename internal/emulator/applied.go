@@ -19,6 +19,7 @@ import (
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/installns"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
@@ -29,7 +30,7 @@ const applyManager = "kubectl-client-side-apply"
 // Applied returns what the hub would hold after kubectl apply of the files, and asks nothing of the
 // hub. namespace is for objects that name none; ConfigMaps count only in managerNamespace.
 func (s *Store) Applied(files *Files, namespace, managerNamespace string) (*Store, error) {
-	next := &Store{Hub: s.Clone(), configs: maps.Clone(s.configs)}
+	next := &Store{Hub: s.Clone(), configs: maps.Clone(s.configs), definitions: maps.Clone(s.definitions)}
 	for _, file := range files.objects {
 		file = file.DeepCopy()
 		kind := file.GetKind()
@@ -76,6 +77,8 @@ func (s *Store) stored(file *unstructured.Unstructured) (*unstructured.Unstructu
 	switch file.GetKind() {
 	case configKind:
 		found, exists = s.configs[addonv1.ConfigReferent{Namespace: key.Namespace, Name: key.Name}]
+	case addon.Kind:
+		found, exists = s.definitions[key.Name]
 	case mcaKind:
 		found, exists = s.MCAs[key]
 	case cmaKind:

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
@@ -98,6 +99,9 @@ func validate(obj *unstructured.Unstructured) (unknown []error, err error) {
 	}
 	if faults := apivalidation.ValidateObjectMeta(written, written.Namespace != "", apivalidation.NameIsDNSSubdomain, field.NewPath("metadata")); len(faults) > 0 {
 		return unknown, errors.New(faults[0].Error())
+	}
+	if obj.GetKind() == addon.Kind {
+		return unknown, validateDefinition(obj)
 	}
 	for _, r := range rules[obj.GetKind()] {
 		if r.version != "" && r.version != obj.GroupVersionKind().Version {

@@ -17,6 +17,10 @@ import (
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
 	strictjson "sigs.k8s.io/json"
+
+	"github.com/berth-addon/berth/internal/revision"
+	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
 )
 
 const (
@@ -31,7 +35,7 @@ const (
 )
 
 // clusterScoped are the kinds without a namespace.
-var clusterScoped = []string{cmaKind, clusterKind, setKind}
+var clusterScoped = []string{cmaKind, clusterKind, setKind, addon.Kind}
 
 // hubKinds makes an empty object of each kind that bears on an addon.
 var hubKinds = map[schema.GroupVersionKind]func() metav1.Object{
@@ -47,6 +51,7 @@ var hubKinds = map[schema.GroupVersionKind]func() metav1.Object{
 	schema.GroupVersion(clusterv1beta2.GroupVersion).WithKind(setKind):             func() metav1.Object { return &clusterv1beta2.ManagedClusterSet{} },
 	schema.GroupVersion(clusterv1beta2.GroupVersion).WithKind(bindingKind):         func() metav1.Object { return &clusterv1beta2.ManagedClusterSetBinding{} },
 	schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWork"):              func() metav1.Object { return &workv1.ManifestWork{} },
+	v1alpha1.Resource.GroupVersion().WithKind(addon.Kind):                          func() metav1.Object { return &v1alpha1.AddonDefinition{} },
 	corev1.SchemeGroupVersion.WithKind("ConfigMap"):                                func() metav1.Object { return &corev1.ConfigMap{} },
 }
 
@@ -107,8 +112,12 @@ func otherVersion(kind schema.GroupVersionKind) error {
 // Addons names those that the files have objects of.
 func (f *Files) Addons() (names []string) {
 	for _, obj := range f.objects {
-		if obj.GetKind() == cmaKind || obj.GetKind() == mcaKind {
+		switch obj.GetKind() {
+		case cmaKind, mcaKind:
 			names = append(names, obj.GetName())
+		case addon.Kind:
+			r, _ := revision.Of(obj) // It has been admitted.
+			names = append(names, r.Addon)
 		}
 	}
 	slices.Sort(names)

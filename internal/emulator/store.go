@@ -17,6 +17,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/internal/hubapi"
+	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/work"
@@ -27,18 +28,25 @@ type Store struct {
 	fleet.Hub
 	// Warnings say what could not be read, and what follows from that.
 	Warnings []string
+	// DefinedIn is the namespace of the manager that serves the AddonDefinitions, if their status says.
+	DefinedIn string
 
 	// configs are as they came, since a typed one cannot tell an empty field from a missing one.
 	configs map[addonv1.ConfigReferent]*unstructured.Unstructured
+	// definitions are too.
+	definitions map[string]*unstructured.Unstructured
 }
 
 // NewStore returns a hub without objects.
 func NewStore() *Store {
-	return &Store{Hub: fleet.NewHub(), configs: map[addonv1.ConfigReferent]*unstructured.Unstructured{}}
+	return &Store{Hub: fleet.NewHub(), configs: map[addonv1.ConfigReferent]*unstructured.Unstructured{}, definitions: map[string]*unstructured.Unstructured{}}
 }
 
 // AddUnstructured stores an object in any of its API versions.
 func (s *Store) AddUnstructured(obj *unstructured.Unstructured) error {
+	if obj.GetKind() == addon.Kind {
+		return s.addDefinition(obj)
+	}
 	if obj.GetKind() == configKind {
 		ref := addonv1.ConfigReferent{Namespace: obj.GetNamespace(), Name: obj.GetName()}
 		config, err := hubapi.ConfigOf(obj)

@@ -120,6 +120,14 @@ func tolerate(tolerations []clusterv1beta1.Toleration, cluster *clusterv1.Manage
 	return v, true
 }
 
+// Offline returns those taints of a cluster that is out of touch for which the Placement drops it at once.
+func Offline(p *clusterv1beta1.Placement) []string {
+	return slices.DeleteFunc([]string{clusterv1.ManagedClusterTaintUnreachable, clusterv1.ManagedClusterTaintUnavailable}, func(key string) bool {
+		taint := clusterv1.Taint{Key: key, Effect: clusterv1.TaintEffectNoSelect}
+		return slices.ContainsFunc(p.Spec.Tolerations, func(t clusterv1beta1.Toleration) bool { return covers(t, taint, time.Time{}) })
+	})
+}
+
 func covers(t clusterv1beta1.Toleration, taint clusterv1.Taint, now time.Time) bool {
 	// OCM's webhook gives a new taint its time.
 	added := cmp.Or(taint.TimeAdded.Time, now)

@@ -134,6 +134,12 @@ func TestSelect(t *testing.T) {
 	}
 }
 
+func TestOffline(t *testing.T) {
+	for tolerations, want := range map[string]int{"": 2, "{operator: Exists}": 0, "{key: " + clusterv1.ManagedClusterTaintUnreachable + ", tolerationSeconds: 60}": 1} {
+		NewWithT(t).Expect(Offline(parsed[clusterv1beta1.Placement]("spec: {tolerations: [%s]}", tolerations))).To(HaveLen(want), tolerations)
+	}
+}
+
 func TestLessKnowledgeOnlyAddsDoubt(t *testing.T) {
 	edits := rapid.SliceOfN(rapid.SampledFrom([]edit{
 		spec(prod), spec(""), cluster("a", "env: test", ""), cluster("c", "env: prod", ""), cluster("b", "env: prod", "{key: k, effect: NoSelect}"), cluster("d", "", ""),

@@ -23,12 +23,8 @@ import (
 	"github.com/berth-addon/berth/pkg/work"
 )
 
-const (
-	// pageTimeout keeps a hub that has stopped answering from hanging the command.
-	pageTimeout = time.Minute
-	// chartSelector selects what the manager's chart has created.
-	chartSelector = "app.kubernetes.io/name=berth"
-)
+// pageTimeout keeps a hub that has stopped answering from hanging the command.
+const pageTimeout = time.Minute
 
 // Reader reads one hub.
 type Reader struct {
@@ -38,7 +34,7 @@ type Reader struct {
 // Query says how much of a hub to read.
 type Query struct {
 	Addons []string
-	// Discover adds every addon that has works of Berth's, or that the manager's chart has registered.
+	// Discover adds every addon that the hub shows to be Berth's.
 	Discover bool
 	// Cluster, unless empty, is the only one to read.
 	Cluster string
@@ -54,8 +50,11 @@ func (r Reader) Survey(ctx context.Context, q Query) (*emulator.Store, []string,
 	if err == nil {
 		err = r.surveyOwnWorks(ctx, s, q)
 	}
+	if err == nil {
+		err = r.SurveyDefinitions(ctx, s)
+	}
 	if err == nil && q.Discover {
-		q.Addons, err = r.discover(ctx, s, q.Addons)
+		q.Addons, err = r.discover(ctx, s, q)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -78,23 +77,6 @@ func (r Reader) Survey(ctx context.Context, q Query) (*emulator.Store, []string,
 	return s, q.Addons, nil
 }
 
-// discover adds Berth's addons to the names. The survey must have its works.
-func (r Reader) discover(ctx context.Context, s *emulator.Store, names []string) ([]string, error) {
-	// An addon whose first install fails has no works, and must still be seen.
-	charted := metav1.ListOptions{LabelSelector: chartSelector}
-	if err := list(ctx, "ClusterManagementAddOns", r.Addons.AddonV1beta1().ClusterManagementAddOns().List, charted, into(s)); err != nil {
-		return nil, err
-	}
-	names = slices.AppendSeq(slices.Clone(names), maps.Keys(s.CMAs))
-	for _, works := range s.Works {
-		for _, w := range works {
-			names = append(names, w.Addon())
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
-}
-
 func (r Reader) surveyOwnWorks(ctx context.Context, s *emulator.Store, q Query) error {
 	others := metav1.ListOptions{LabelSelector: fmt.Sprintf("%s,%s!=%s", hubapi.OwnWorks, work.RoleLabel, work.CRDs)}
 	if err := r.surveyWorks(ctx, s, q, others); err != nil {
@@ -114,16 +96,18 @@ func (r Reader) surveyWorks(ctx context.Context, s *emulator.Store, q Query, opt
 	})
 }
 
-// SurveyConfiguration adds what planning for the addon needs beyond Survey. namespace is the manager's.
-// It goes on without ConfigMaps and PlacementDecisions where it may not read them.
-func (r Reader) SurveyConfiguration(ctx context.Context, s *emulator.Store, a *addon.Addon, namespace string) error {
+// SurveyConfiguration adds what planning for any addon needs beyond Survey. It goes on without PlacementDecisions where it may not read them.
+func (r Reader) SurveyConfiguration(ctx context.Context, s *emulator.Store) error {
 	if err := list(ctx, "AddOnDeploymentConfigs", r.Dynamic.Resource(hubapi.Configs).List, metav1.ListOptions{}, s.AddUnstructured); err != nil {
 		return err
 	}
 	// An edit may name a placement that the stored CMA does not.
-	if _, err := r.SurveyDecisions(ctx, s); err != nil {
-		return err
-	}
+	_, err := r.SurveyDecisions(ctx, s)
+	return err
+}
+
+// SurveyAddon adds the objects that the addon itself reads, or warns that it may not. namespace is the manager's.
+func (r Reader) SurveyAddon(ctx context.Context, s *emulator.Store, a *addon.Addon, namespace string) error {
 	if a.ConfigMapSelector == "" {
 		return nil
 	}

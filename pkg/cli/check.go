@@ -16,28 +16,26 @@ type checkReport struct {
 	Findings []check.Finding `json:"findings"`
 }
 
-func newCheck() *cobra.Command {
+func newCheck(connection *connection) *cobra.Command {
 	var output outputFlag
 	var strict bool
 	cmd := &cobra.Command{
-		Use:   "check PATH",
-		Short: "Find what will not work in an addon definition, a chart or a manifest folder",
+		Use:   "check PATH|NAME",
+		Short: "Find what will not work in an addon definition, a chart, a manifest folder or an addon of the hub",
 		Long:  "Check renders the addon and lists what will not work or is in doubt, each with its fix. It exits 1 if anything will not work.",
 		Example: `  berth check ./chart
 
   # In CI, fail on warnings too
   berth check addon.yaml --strict`,
 		Args: cobra.ExactArgs(1),
-		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return nil, cobra.ShellCompDirectiveDefault
+			return connection.completeAddons(cmd, args, prefix)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			done := progress(cmd, "Loading the addon")
-			a, err := (&addonFlags{}).load(cmd.Context(), args[0])
-			done()
+			a, err := connection.addonAt(cmd, args[0])
 			if err != nil {
 				return err
 			}

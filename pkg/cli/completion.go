@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/berth-addon/berth/internal/emulator"
 	"github.com/berth-addon/berth/pkg/volsync"
 )
 
@@ -26,7 +27,7 @@ func addCompletion(root *cobra.Command, connection *connection) {
 	complete(root, "context", connection.completeContexts)
 	for _, cmd := range root.Commands() {
 		if cmd.Flags().Lookup("addon") != nil {
-			complete(cmd, "addon", completeAddons)
+			complete(cmd, "addon", connection.completeAddons)
 		}
 		if cmd.Flags().Lookup("charts-dir") != nil {
 			cobra.CheckErr(cmd.MarkFlagDirname("charts-dir"))
@@ -49,9 +50,33 @@ func addCompletion(root *cobra.Command, connection *connection) {
 	}
 }
 
-// completeAddons offers the built-in addon, and leaves paths to the shell.
-func completeAddons(_ *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return starting(prefix, []string{volsync.Name}), cobra.ShellCompDirectiveDefault
+// completeAddons offers the built-in addon and the hub's, and leaves paths to the shell.
+func (c *connection) completeAddons(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	names := []string{volsync.Name}
+	if cmd.Name() != "controller" && !strings.ContainsAny(prefix, "./") {
+		defined, _ := c.completeDefined(cmd, nil, prefix)
+		names = append(names, defined...)
+	}
+	return starting(prefix, names), cobra.ShellCompDirectiveDefault
+}
+
+// completeDefined offers, as the first argument, the addons that have an AddonDefinition.
+func (c *connection) completeDefined(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+	defer cancel()
+	hub := emulator.NewStore()
+	if client, err := c.reader(ctx); err == nil {
+		_ = client.SurveyDefinitions(ctx, hub) // A shell has no use for the error.
+	}
+	var names []string
+	for _, definition := range hub.Definitions {
+		names = append(names, definition.Addon)
+	}
+	slices.Sort(names)
+	return starting(prefix, slices.Compact(names)), cobra.ShellCompDirectiveNoFileComp
 }
 
 func (c *connection) completeContexts(_ *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -28,6 +30,8 @@ const (
 // connection finds a cluster as kubectl does, or the one that the process runs in.
 type connection struct {
 	kubeconfig, context string
+	// received counts the bytes of the hub's answers to a reader.
+	received atomic.Int64
 }
 
 func (c *connection) bind(flags *pflag.FlagSet) {
@@ -60,6 +64,7 @@ func (c *connection) reader(ctx context.Context) (reader.Reader, error) {
 		return reader.Reader{}, err
 	}
 	config.QPS, config.WarningHandler, config.Dial = -1, rest.NoWarnings{}, (&net.Dialer{Timeout: answerTimeout}).DialContext
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return meter{next: next, total: &c.received} })
 	patience := answerTimeout
 	if config.ExecProvider != nil {
 		patience = loginTimeout

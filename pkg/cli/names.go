@@ -16,3 +16,10 @@ func checkNames(cmd *cobra.Command, flags ...string) error {
 	}
 	return nil
 }
+
+func addonNameFirst(_ *cobra.Command, args []string) error {
+	if len(validation.IsDNS1123Label(args[0])) > 0 {
+		return usagef("%q is not the name of an addon; use at most 63 lower-case letters, digits and hyphens", args[0])
+	}
+	return nil
+}

@@ -10,7 +10,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
+
+	"github.com/berth-addon/berth/pkg/manifest"
 )
 
 // format is a value of --output. The zero value is text for people.
@@ -67,6 +70,18 @@ func (o *outputFlag) encode(out io.Writer, value any) error {
 		_, err = out.Write(text)
 	}
 	return err
+}
+
+// encodeObjects writes them as kubectl apply reads them.
+func (o *outputFlag) encodeObjects(out io.Writer, objs []*unstructured.Unstructured) error {
+	if o.format == yamlFormat {
+		return manifest.Encode(out, objs)
+	}
+	list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List"}}
+	for _, obj := range objs {
+		list.Items = append(list.Items, *obj)
+	}
+	return o.encode(out, list)
 }
 
 // escapeJSON escapes the characters that JSON allows in a string although a terminal acts on them.

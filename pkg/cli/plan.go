@@ -2,24 +2,28 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/berth-addon/berth/pkg/fleet"
+	"github.com/berth-addon/berth/pkg/volsync"
 )
 
 // longestValue keeps a certificate from filling the screen.
 const longestValue = 240
 
-var actionColours = map[fleet.Action]colour{fleet.Refused: red, fleet.Uninstall: yellow, fleet.Move: yellow, fleet.Install: green}
+var actionColours = map[fleet.Action]colour{fleet.Refused: red, fleet.Uninstall: yellow, fleet.Move: yellow, fleet.Uncertain: yellow, fleet.Install: green}
 
 type planFlags struct {
 	subject
 	selector        selectorFlag
 	output          outputFlag
+	failOn          failOnFlag
 	uninstall, diff bool
 }
 
@@ -28,11 +32,15 @@ func newPlan(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan",
 		Short: "Show what a change would do to the fleet, without making it",
-		Long: "Plan shows where the addon ends up on each cluster once every rollout has finished. It only reads the hub.\n" +
-			"Files count as if given to kubectl apply. With no change, it shows what this version of Berth would do.\n" +
-			"It exits 1 if any cluster would refuse the change.",
+		Long: "Plan shows where each addon ends up on each cluster once every rollout has finished. It only reads the hub.\n" +
+			"Files count as if given to kubectl apply, and the plan covers every addon that they concern.\n" +
+			"With no change, it shows what this version of Berth would do.\n" +
+			"It exits 1 if any cluster would refuse the change, and otherwise 3 if it finds what --fail-on names.",
 		Example: `  # What an edited config would do, field by field
   berth plan -f config.yaml --diff
+
+  # In CI: stop a change that takes an addon from a cluster
+  berth plan -f hub/ --fail-on move,uninstall
 
   # Which namespaces an uninstall would keep
   berth plan --uninstall -l env=test
@@ -40,62 +48,46 @@ func newPlan(connection *connection) *cobra.Command {
   # Before a takeover or an upgrade
   berth plan`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			change, err := f.change(cmd)
-			if err != nil {
-				return err
-			}
-			done := progress(cmd, "Planning")
-			forecast := change.Predict(time.Now())
-			done()
-			warn(cmd, forecast.Warnings...)
-			if f.output.structured() {
-				err = f.output.encode(cmd.OutOrStdout(), forecast)
-			} else {
-				err = printForecast(newScreen(cmd.OutOrStdout()), forecast, f.output.format == wideFormat)
-			}
-			if err == nil && forecast.Refusals() > 0 {
-				return errFindings
-			}
-			return err
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	f.bind(cmd, "edited hub objects", "only this cluster")
 	f.selector.bind(cmd)
 	f.output.bind(cmd, wideFormat)
+	f.failOn.bind(cmd)
 	cmd.Flags().BoolVar(&f.uninstall, "uninstall", false, "plan the deletion of the ManagedClusterAddOns")
 	cmd.Flags().BoolVar(&f.diff, "diff", false, "show the fields that change, without the values of Secrets")
 	return cmd
 }
 
-func (f *planFlags) change(cmd *cobra.Command) (fleet.Change, error) {
-	a, err := f.addon(cmd)
+func (f *planFlags) run(cmd *cobra.Command) error {
+	now := time.Now()
+	changes, err := f.changes(cmd, now)
 	if err != nil {
-		return fleet.Change{}, err
+		return err
 	}
-	files, err := f.files.hubObjects(cmd)
+	var planned atomic.Int64
+	for i := range changes {
+		changes[i].Planned = func() { planned.Add(1) }
+	}
+	done := progressOf(cmd, "Planning", func() string { return count(int(planned.Load()), "installation") })
+	forecast := fleet.PredictAll(now, changes...)
+	done()
+	for _, one := range forecast.All() {
+		warn(cmd, one.Warnings...)
+	}
+	if f.output.structured() {
+		err = f.output.encode(cmd.OutOrStdout(), forecast)
+	} else {
+		err = printForecasts(newScreen(cmd.OutOrStdout()), forecast.All(), f.output.format == wideFormat)
+	}
 	if err != nil {
-		return fleet.Change{}, err
+		return err
 	}
-	before, err := f.survey(cmd, a, !f.uninstall)
-	if err != nil {
-		return fleet.Change{}, err
+	risk := f.failOn.check(cmd, forecast)
+	if forecast.Refusals() > 0 {
+		return errFindings
 	}
-	namespace, _, err := f.connection.loader().Namespace()
-	if err != nil {
-		return fleet.Change{}, fmt.Errorf("read the kubeconfig: %w", err)
-	}
-	after, err := before.Applied(files, namespace, f.managerNamespace)
-	if err != nil {
-		return fleet.Change{}, err
-	}
-	if !after.Knows(a.Name) {
-		return fleet.Change{}, unknownAddonError(a.Name)
-	}
-	warn(cmd, append(before.Warnings, after.Warnings...)...)
-	return fleet.Change{
-		Addon: a, Before: before.Hub, After: after.Hub, Uninstall: f.uninstall, Cluster: f.cluster, Selector: f.selector.selector, Diff: f.diff,
-	}, nil
+	return risk
 }
 
 // unknownAddonError is the name of an addon that the hub has no trace of.
@@ -105,10 +97,24 @@ func (e unknownAddonError) Error() string {
 	return fmt.Sprintf("the hub has no addon %q; check the context, or list the addons with: kubectl get clustermanagementaddons", string(e))
 }
 
-func printForecast(s *screen, forecast fleet.Forecast, wide bool) error {
+// printForecasts heads each with its addon, unless it is the only one and VolSync's.
+func printForecasts(s *screen, forecasts []fleet.Forecast, wide bool) error {
+	for i, forecast := range forecasts {
+		if i > 0 {
+			s.line()
+		}
+		if len(forecast.Groups) > 0 && (len(forecasts) > 1 || forecast.Addon != volsync.Name) {
+			s.line(span{bold, forecast.Addon + ":"})
+		}
+		printForecast(s, forecast, wide)
+	}
+	return s.err
+}
+
+func printForecast(s *screen, forecast fleet.Forecast, wide bool) {
 	if len(forecast.Groups) == 0 {
 		s.linef("No cluster in this plan has %s.", forecast.Addon)
-		return s.err
+		return
 	}
 	list := few
 	if wide {
@@ -121,10 +127,8 @@ func printForecast(s *screen, forecast fleet.Forecast, wide bool) error {
 		if len(g.Clusters) == 1 {
 			noun = "cluster "
 		}
-		for _, fate := range g.Fates {
-			if fate.Unprotected {
-				tint = red
-			}
+		if g.Conflict != "" || slices.ContainsFunc(g.Fates, func(fate fleet.Fate) bool { return fate.Unprotected }) {
+			tint = red
 		}
 		s.line(span{bold, fmt.Sprintf("%*d %s", digits, len(g.Clusters), noun)}, span{text: "  "}, span{tint, g.Summary})
 		for _, detail := range details(g, list) {
@@ -132,7 +136,6 @@ func printForecast(s *screen, forecast fleet.Forecast, wide bool) error {
 		}
 		printDiff(s, indent, g)
 	}
-	return s.err
 }
 
 func details(g fleet.Group, list func([]string) string) []string {

@@ -104,7 +104,10 @@ func newRoot(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "berth",
 		Short: "Install Open Cluster Management addons into any namespace, and never lose one that is in use",
-		Example: `  # How the fleet is doing
+		Example: `  # Put a chart on the clusters of a Placement
+  berth add podinfo --chart oci://ghcr.io/stefanprodan/charts/podinfo --placement default/all
+
+  # How the fleet is doing
   berth status
 
   # What an edited config would do to it
@@ -120,7 +123,8 @@ func newRoot(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 	root.SetErr(stderr)
 	connection := &connection{}
 	connection.bind(root.PersistentFlags())
-	root.AddCommand(newStatus(connection), newPlan(connection), newExplain(connection), newRetry(connection), newRender(connection), newRelocate(), newConvert(), newCheck(),
+	root.AddCommand(newAdd(connection), newHistory(connection), newRollback(connection))
+	root.AddCommand(newStatus(connection), newPlan(connection), newExplain(connection), newRetry(connection), newRender(connection), newRelocate(), newConvert(), newCheck(connection),
 		newController(connection), sweepcmd.New(connection.config, usagef), newVersion())
 	addCompletion(root, connection)
 	return root

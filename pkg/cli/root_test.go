@@ -38,6 +38,18 @@ var _ = DescribeTable("A mistake gets one line", func(line string, status int, w
 	Entry(nil, "status -o xml", 2, "json, yaml, wide"),
 	Entry(nil, "status -l a===b", 2, "--selector"),
 	Entry(nil, "plan --uninstall --cluster=", 2, "--cluster"),
+	Entry(nil, "plan --fail-on move,", 2, "move, uninstall, restart, conflict"),
+	Entry(nil, "add Keda", 2, "not the name of an addon"),
+	Entry(nil, "add volsync", 2, "built in"),
+	Entry(nil, "add a --version=", 2, "--version is empty"),
+	Entry(nil, "add a --max-concurrency 0", 2, "above 0"),
+	Entry(nil, "add a --placement a/b/c", 2, "NAMESPACE/NAME"),
+	Entry(nil, "add a --fact region=label", 2, "PATH=label:KEY"),
+	Entry(nil, "add a -o yaml --chart a", 2, "needs --placement"),
+	Entry(nil, "add a -o yaml --placement a/b", 2, "needs --chart"),
+	Entry(nil, "add a -o yaml --placement a/b --chart ./chart", 1, "is a path"),
+	Entry(nil, "add a -o yaml --placement a/b -f -", 1, "holds no values"),
+	Entry(nil, "rollback a 0", 2, "not a revision"),
 	Entry(nil, "plan extra", 2, "extra"),
 	Entry(nil, "render --namespace Blue", 2, "not a valid name"),
 	Entry(nil, "render --addon a --addon b", 2, "once"),
@@ -133,7 +145,7 @@ var _ = Describe("kubectl's habits", func() {
 
 	It("aligns a table, whether or not it has colours", func() {
 		report := reportOf([]fleet.Row{
-			{Cluster: "a", Addon: "volsync", State: plan.Available, Namespace: "blue", ChosenBy: "default"},
+			{Cluster: "a", Addon: "volsync", State: plan.Available, Namespace: "blue", ChosenBy: "default", Version: "1.2.0"},
 			{Cluster: "b", Addon: "volsync", State: plan.Degraded, Problem: "Broken."},
 		})
 		shown := func(colours bool) string {
@@ -144,9 +156,9 @@ var _ = Describe("kubectl's habits", func() {
 
 		Expect(shown(false)).To(Equal(`volsync on 2 clusters: 1 Available, 1 Degraded
 
-CLUSTER  STATE      NAMESPACE  CHOSEN BY  UNDER WAY  PROBLEM
-a        Available  blue       default    -          -
-b        Degraded   -          -          -          Broken.
+CLUSTER  STATE      NAMESPACE  CHOSEN BY  VERSION  UNDER WAY  PROBLEM
+a        Available  blue       default    1.2.0    -          -
+b        Degraded   -          -          -        -          Broken.
 `))
 		Expect(shown(true)).To(ContainSubstring("b        \x1b[31mDegraded\x1b[0m   -"))
 	})

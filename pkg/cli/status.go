@@ -96,7 +96,7 @@ func (f *statusFlags) query() (reader.Query, error) {
 func (f *statusFlags) run(cmd *cobra.Command, connection *connection, query reader.Query) error {
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
-	done := progress(cmd, "Reading the hub")
+	done := connection.progress(cmd)
 	client, err := connection.reader(ctx)
 	var changes <-chan struct{}
 	if err == nil && f.watch {
@@ -129,6 +129,11 @@ func (f *statusFlags) read(ctx context.Context, client reader.Reader, query read
 	}
 	if _, err := client.SurveyDecisions(ctx, survey); err != nil {
 		return statusReport{}, err
+	}
+	if survey.DefinedIn != "" {
+		if _, err := client.SurveyRevisions(ctx, survey, survey.DefinedIn); err != nil {
+			return statusReport{}, err
+		}
 	}
 	report := reportOf(survey.Status(addons, f.selector.selector))
 	report.Rollouts = survey.Rollouts(report.Items)

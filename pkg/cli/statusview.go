@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -80,10 +81,10 @@ func (v *statusView) printRows(rows []fleet.Row) error {
 				Activity: []string{"moving to volsync-system"},
 			}))
 		}
-		lines = append(lines, v.columns(fleet.Row{
+		lines = append(lines, v.columnsWith(fleet.Row{
 			Cluster: "CLUSTER", Addon: "ADDON", State: "STATE", Reason: "REASON", Namespace: "NAMESPACE", ChosenBy: "CHOSEN BY",
 			Version: "VERSION", Config: "CONFIG", Activity: []string{"UNDER WAY"}, Problem: "PROBLEM",
-		}))
+		}, "REVISION"))
 	}
 	for _, row := range rows {
 		lines = append(lines, v.columns(row))
@@ -93,6 +94,13 @@ func (v *statusView) printRows(rows []fleet.Row) error {
 }
 
 func (v *statusView) columns(row fleet.Row) []span {
+	if row.Revision == 0 {
+		return v.columnsWith(row, "")
+	}
+	return v.columnsWith(row, strconv.FormatInt(row.Revision, 10))
+}
+
+func (v *statusView) columnsWith(row fleet.Row, revision string) []span {
 	line := cells(row.Cluster)
 	if v.addonColumn {
 		line = append(line, span{text: row.Addon})
@@ -100,7 +108,7 @@ func (v *statusView) columns(row fleet.Row) []span {
 	line = append(line, span{stateColours[row.State], string(row.State)})
 	texts := []string{row.Namespace, row.ChosenBy, row.Version}
 	if v.flags.output.format == wideFormat {
-		texts = []string{row.Reason, row.Namespace, row.ChosenBy, row.Config, row.Version}
+		texts = []string{row.Reason, row.Namespace, row.ChosenBy, row.Config, row.Version, revision}
 	}
 	activity := slices.Clone(row.Activity)
 	if row.Stage != "" {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/berth-addon/berth/internal/emulator"
 	"github.com/berth-addon/berth/internal/reader"
+	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/pkg/manager"
@@ -25,27 +27,35 @@ type subject struct {
 
 func (s *subject) bind(cmd *cobra.Command, filesHold, clusterUsage string) {
 	s.addons.bind(cmd.Flags())
+	cmd.Flag("addon").Usage = "volsync, the name of an addon on the hub, or the path of an addon definition, a chart or a manifest folder"
 	s.files.bind(cmd, filesHold)
 	cmd.Flags().StringVar(&s.cluster, "cluster", "", clusterUsage)
-	cmd.Flags().StringVar(&s.managerNamespace, "manager-namespace", manager.OwnNamespace(), "the manager's namespace on the hub, which holds the image-manifest ConfigMaps")
+	bindManagerNamespace(cmd, &s.managerNamespace)
 	complete(cmd, "cluster", s.connection.completeClusters)
 }
 
-// addon checks the flags, and loads the one addon that they name.
-func (s *subject) addon(cmd *cobra.Command) (*addon.Addon, error) {
-	if len(s.addons.names) != 1 {
-		return nil, usagef("%s is about one addon; give --addon once", cmd.Name())
-	}
+func bindManagerNamespace(cmd *cobra.Command, namespace *string) {
+	cmd.Flags().StringVar(namespace, "manager-namespace", manager.OwnNamespace(), "the manager's namespace on the hub, which holds the revisions and the image-manifest ConfigMaps")
+}
+
+// load returns an addon that has only its name if it is neither built in nor a path, and so may be the hub's.
+func (s *subject) load(cmd *cobra.Command, name string) (*addon.Addon, error) {
 	if err := checkNames(cmd, "cluster", "manager-namespace"); err != nil {
 		return nil, err
 	}
+	if namesHubAddon(name) {
+		return byName(name), nil
+	}
 	defer progress(cmd, "Loading the addon")()
-	return s.addons.load(cmd.Context(), s.addons.names[0])
+	return s.addons.load(cmd.Context(), name)
 }
 
 // installation reads the files, or the hub when there are none and a cluster is named.
 func (s *subject) installation(cmd *cobra.Command) (fleet.Case, error) {
-	a, err := s.addon(cmd)
+	if len(s.addons.names) != 1 {
+		return fleet.Case{}, usagef("%s is about one addon; give --addon once", cmd.Name())
+	}
+	a, err := s.load(cmd, s.addons.names[0])
 	if err != nil {
 		return fleet.Case{}, err
 	}
@@ -56,7 +66,7 @@ func (s *subject) installation(cmd *cobra.Command) (fleet.Case, error) {
 		c, err = s.fromHub(cmd, a)
 	}
 	warn(cmd, c.Warnings...)
-	return c, err
+	return c, cmp.Or(err, c.SourceErr)
 }
 
 func (s *subject) fromFiles(cmd *cobra.Command, a *addon.Addon) (fleet.Case, error) {
@@ -68,38 +78,96 @@ func (s *subject) fromFiles(cmd *cobra.Command, a *addon.Addon) (fleet.Case, err
 	if err != nil {
 		return fleet.Case{}, err
 	}
-	cluster, candidates := s.cluster, survey.Candidates(a.Name)
-	switch {
-	case len(candidates) == 0:
-	case cluster == "" && len(candidates) > 1:
-		return fleet.Case{}, usagef("the files are about %s (%s); choose one with --cluster", count(len(candidates), "cluster"), few(candidates))
-	case cluster == "":
-		cluster = candidates[0]
-	case !slices.Contains(candidates, cluster) && survey.Clusters[cluster] == nil:
-		return fleet.Case{}, fmt.Errorf("the files have no cluster %q, only %s; leave out -f to ask the hub", cluster, few(candidates))
+	if names := files.Addons(); !cmd.Flag("addon").Changed && len(names) == 1 && len(survey.DefinitionsOf(names[0])) > 0 {
+		a = byName(names[0])
+	}
+	cluster, err := s.clusterAmong(survey, a.Name)
+	if err != nil {
+		return fleet.Case{}, err
+	}
+	view, id := &hubView{Store: survey}, survey.Settles(a, cmp.Or(cluster, fleet.AssumedCluster))
+	switch _, given := survey.Definitions[id.Definition]; {
+	case given:
+		a, err = view.load(cmd, id)
+	case onlyNamed(a) && len(survey.DefinitionsOf(a.Name)) > 0:
+		a, err = view.loadCurrent(cmd, a.Name)
+	case onlyNamed(a):
+		a, err = s.connection.addonNamed(cmd, a.Name)
+	}
+	if err != nil {
+		return fleet.Case{}, err
 	}
 	return survey.Assume(a, cluster)
 }
 
+// clusterAmong returns the cluster that the files are about, or "" if they name none.
+func (s *subject) clusterAmong(survey *emulator.Store, addonName string) (string, error) {
+	switch cluster, candidates := s.cluster, survey.Candidates(addonName); {
+	case len(candidates) == 0:
+	case cluster == "" && len(candidates) > 1:
+		return "", usagef("the files are about %s (%s); choose one with --cluster", count(len(candidates), "cluster"), few(candidates))
+	case cluster == "":
+		return candidates[0], nil
+	case !slices.Contains(candidates, cluster) && survey.Clusters[cluster] == nil:
+		return "", fmt.Errorf("the files have no cluster %q, only %s; leave out -f to ask the hub", cluster, few(candidates))
+	}
+	return s.cluster, nil
+}
+
 func (s *subject) fromHub(cmd *cobra.Command, a *addon.Addon) (fleet.Case, error) {
-	survey, err := s.survey(cmd, a, false)
+	hub, err := s.survey(cmd, reader.Query{Addons: []string{a.Name}, Cluster: s.cluster}, false)
 	if err != nil {
 		return fleet.Case{}, err
 	}
-	warn(cmd, survey.Warnings...)
-	return survey.Live(a, s.cluster), nil
+	if _, applied := hub.Progress(a.Name, s.cluster); applied.Definition == "" && len(hub.DefinitionsOf(a.Name)) > 0 {
+		// A newcomer gets the last good revision if the current one has failed elsewhere.
+		if err := hub.client.SurveyFailures(cmd.Context(), hub.Store, a.Name); err != nil {
+			return fleet.Case{}, err
+		}
+	}
+	id := hub.Assigned(a, s.cluster)
+	if id.Hash == "" {
+		id = hub.Settles(a, s.cluster)
+	}
+	switch {
+	case id.Definition != "":
+		a, err = hub.load(cmd, id)
+	case onlyNamed(a):
+		a, err = hub.loadCurrent(cmd, a.Name)
+	}
+	if err == nil {
+		err = s.surveyInputs(cmd, hub, a, nil)
+	}
+	if err != nil {
+		return fleet.Case{}, err
+	}
+	warn(cmd, hub.Warnings...)
+	return hub.Live(a, s.cluster), nil
 }
 
-// survey reads all that planning for the addon needs.
-func (s *subject) survey(cmd *cobra.Command, a *addon.Addon, bodies bool) (*emulator.Store, error) {
-	defer progress(cmd, "Reading the hub")()
-	client, err := s.connection.reader(cmd.Context())
-	if err != nil {
-		return nil, err
+// survey reads all that planning needs, but for what an addon itself reads.
+func (s *subject) survey(cmd *cobra.Command, q reader.Query, placements bool) (*hubView, error) {
+	defer s.connection.progress(cmd)()
+	hub, err := s.connection.view(cmd, q, s.managerNamespace)
+	if err == nil && !cmd.Flag("manager-namespace").Changed {
+		s.managerNamespace = cmp.Or(hub.DefinedIn, s.managerNamespace)
 	}
-	survey, _, err := client.Survey(cmd.Context(), reader.Query{Addons: []string{a.Name}, Cluster: s.cluster, Bodies: bodies})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = hub.client.SurveyConfiguration(cmd.Context(), hub.Store)
 	}
-	return survey, client.SurveyConfiguration(cmd.Context(), survey, a, s.managerNamespace)
+	if err == nil && placements {
+		err = hub.client.SurveyPlacements(cmd.Context(), hub.Store, q)
+	}
+	return hub, err
+}
+
+// surveyInputs adds what the addon and these revisions of it read.
+func (s *subject) surveyInputs(cmd *cobra.Command, hub *hubView, a *addon.Addon, revisions []revision.ID) error {
+	err := hub.client.SurveyAddon(cmd.Context(), hub.Store, a, s.managerNamespace)
+	for _, id := range revisions {
+		if loaded := hub.Loaded[id].Addon; err == nil && loaded != nil {
+			err = hub.client.SurveyAddon(cmd.Context(), hub.Store, loaded, s.managerNamespace)
+		}
+	}
+	return err
 }

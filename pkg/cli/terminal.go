@@ -66,16 +66,6 @@ func (s *screen) write(text string) {
 	}
 }
 
-// progress shows on a terminal what the command is waiting for, until the result is called.
-func progress(cmd *cobra.Command, text string) (done func()) {
-	s := newScreen(cmd.ErrOrStderr())
-	if !s.terminal {
-		return func() {}
-	}
-	s.write(text + "...")
-	return func() { s.write("\r\x1b[K") }
-}
-
 func warn(cmd *cobra.Command, warnings ...string) {
 	s := newScreen(cmd.ErrOrStderr())
 	for _, warning := range warnings {

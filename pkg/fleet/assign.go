@@ -10,11 +10,13 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/internal/resolve"
+	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
 	"github.com/berth-addon/berth/pkg/plan"
 )
 
-// layer is a place that can name a cluster's config. Each replaces those before it whole.
+// layer is a place that can name a cluster's config. Each replaces those of a type before it whole.
 type layer int
 
 const (
@@ -26,7 +28,7 @@ const (
 
 // assignment is the configuration that OCM gives a cluster once every rollout has finished.
 type assignment struct {
-	// layer is the one that counts.
+	// layer is the one whose AddOnDeploymentConfigs count.
 	layer layer
 	// doubts name the placements that may or may not select the cluster.
 	doubts []string
@@ -34,33 +36,53 @@ type assignment struct {
 	byLayer [layers][]addonv1.AddOnConfig
 }
 
-// configs returns those of the layer that counts.
+// all returns the configs of every type, each from the highest layer that names that type.
+func (a assignment) all() (configs []addonv1.AddOnConfig) {
+	for _, named := range a.byLayer {
+		configs = append(slices.DeleteFunc(configs, func(c addonv1.AddOnConfig) bool { return len(ofType(named, c.ConfigGroupResource)) > 0 }), named...)
+	}
+	return configs
+}
+
+// configs returns the AddOnDeploymentConfigs.
 func (a assignment) configs() []addonv1.AddOnConfig {
-	return a.byLayer[a.layer]
+	return ofType(a.byLayer[a.layer], plan.ConfigType)
+}
+
+func ofType(configs []addonv1.AddOnConfig, kind addonv1.ConfigGroupResource) []addonv1.AddOnConfig {
+	return slices.DeleteFunc(slices.Clone(configs), func(c addonv1.AddOnConfig) bool { return c.ConfigGroupResource != kind })
 }
 
 // settled returns the snapshot as it will be when OCM has assigned the configuration. A cluster
 // without the addon gets a new, empty MCA.
 func (h Hub) settled(a *addon.Addon, cluster string) (plan.Snapshot, assignment) {
-	s := h.Snapshot(a, cluster)
-	if s.Installed() {
-		s.MCA = s.MCA.DeepCopy()
-	} else {
-		s.MCA = newMCA(a.Name, cluster)
+	mca := newMCA(a.Name, cluster)
+	if stored := h.mca(a.Name, cluster); stored != nil && stored.DeletionTimestamp == nil {
+		mca = stored.DeepCopy()
 	}
-	assigned := h.assign(s.CMA, s.MCA)
-	s.MCA.Status.ConfigReferences = nil
-	for _, config := range assigned.configs() {
-		s.MCA.Status.ConfigReferences = append(s.MCA.Status.ConfigReferences, addonv1.ConfigReference{
+	assigned := h.assign(h.CMAs[a.Name], mca)
+	assignedNow, _ := revision.Progress(mca)
+	mca.Status.ConfigReferences = nil
+	for _, config := range assigned.all() {
+		mca.Status.ConfigReferences = append(mca.Status.ConfigReferences, addonv1.ConfigReference{
 			ConfigGroupResource: config.ConfigGroupResource,
-			DesiredConfig:       &addonv1.ConfigSpecHash{ConfigReferent: config.ConfigReferent, SpecHash: h.Configs[config.ConfigReferent].Hash},
+			DesiredConfig:       &addonv1.ConfigSpecHash{ConfigReferent: config.ConfigReferent, SpecHash: h.hashOf(config, assignedNow)},
 		})
 	}
-	meta.RemoveStatusCondition(&s.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionConfigured)
-	s.MCA.Status.Conditions = append(s.MCA.Status.Conditions,
-		metav1.Condition{Type: addonv1.ManagedClusterAddOnConditionConfigured, Status: metav1.ConditionTrue})
-	s.Configs = h.configsOf(s.MCA)
-	return s, assigned
+	meta.RemoveStatusCondition(&mca.Status.Conditions, addonv1.ManagedClusterAddOnConditionConfigured)
+	mca.Status.Conditions = append(mca.Status.Conditions, metav1.Condition{Type: addonv1.ManagedClusterAddOnConditionConfigured, Status: metav1.ConditionTrue})
+	return h.snapshot(a, cluster, mca), assigned
+}
+
+// hashOf leaves a cluster the revision that it has of a definition that has been deleted.
+func (h Hub) hashOf(config addonv1.AddOnConfig, assigned revision.ID) string {
+	if config.ConfigGroupResource != v1alpha1.ConfigType {
+		return h.Configs[config.ConfigReferent].Hash
+	}
+	if current, exists := h.Definitions[config.Name]; exists || assigned.Definition != config.Name {
+		return current.Hash
+	}
+	return assigned.Hash
 }
 
 func newMCA(addonName, cluster string) *addonv1.ManagedClusterAddOn {
@@ -73,9 +95,9 @@ func (h Hub) assign(cma *addonv1.ClusterManagementAddOn, mca *addonv1.ManagedClu
 		a.byLayer[defaultLayer] = plan.DefaultConfigs(cma)
 		h.place(&a, cma, mca)
 	}
-	if a.byLayer[ownLayer] = resolve.Named(mca.Spec.Configs); len(a.byLayer[ownLayer]) > 0 {
+	if a.byLayer[ownLayer] = resolve.Named(mca.Spec.Configs); len(ofType(a.byLayer[ownLayer], plan.ConfigType)) > 0 {
 		a.layer, a.doubts = ownLayer, nil
-	} else if len(a.byLayer[placementLayer]) > 0 {
+	} else if len(ofType(a.byLayer[placementLayer], plan.ConfigType)) > 0 {
 		a.layer = placementLayer
 	}
 	return a

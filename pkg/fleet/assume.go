@@ -18,8 +18,8 @@ import (
 	"github.com/berth-addon/berth/pkg/plan"
 )
 
-// assumedCluster names the cluster when nothing else does.
-const assumedCluster = "cluster1"
+// AssumedCluster names the cluster when nothing else does.
+const AssumedCluster = "cluster1"
 
 // Case is one addon on one cluster, ready for the planner.
 type Case struct {
@@ -59,7 +59,7 @@ func (h Hub) Live(a *addon.Addon, cluster string) Case {
 // Assume returns the case for a hub read from files, making up the objects that they lack.
 // cluster may be empty.
 func (h Hub) Assume(a *addon.Addon, cluster string) (Case, error) {
-	cluster = cmp.Or(cluster, assumedCluster)
+	cluster = cmp.Or(cluster, AssumedCluster)
 	warnings := h.otherAddons(a.Name)
 	h = h.Clone()
 	if h.Clusters[cluster] == nil {
@@ -74,7 +74,7 @@ func (h Hub) Assume(a *addon.Addon, cluster string) (Case, error) {
 	}
 	named := slices.Concat(namedBy(h.CMAs[a.Name]), mca.Spec.Configs)
 	h.adoptNamespaces(named)
-	if given == nil && len(named) == 0 {
+	if given == nil && len(ofType(named, plan.ConfigType)) == 0 {
 		var err error
 		if mca.Spec.Configs, err = h.onlyConfig(); err != nil {
 			return Case{}, err

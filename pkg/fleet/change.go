@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
 	"github.com/berth-addon/berth/pkg/plan"
 )
 
@@ -27,6 +30,8 @@ type Change struct {
 	Diff bool
 	// Unloaded is true when Addon has only its name. Only what OCM does can then be told.
 	Unloaded bool
+	// Planned, where set, is called after each cluster, from any goroutine.
+	Planned func()
 
 	// doubts hold, by placement and cluster, why the plan cannot tell whether the one selects the other.
 	doubts map[addonv1.PlacementRef]map[string]string
@@ -40,6 +45,23 @@ func (c Change) clusters() []string {
 		has := c.After.mca(c.Addon.Name, cluster) != nil || !c.Uninstall && (c.installer(cluster) != "" || c.placementDoubt(cluster).text != "")
 		return !has || c.Cluster != "" && c.Cluster != cluster || !c.After.selects(c.Selector, cluster)
 	})
+}
+
+// Revisions lists those that the change's clusters end up with, and those that they are assigned now.
+func (c Change) Revisions(now time.Time) (needed, assigned []revision.ID) {
+	c = c.scheduled(now)
+	add := func(ids []revision.ID, id revision.ID) []revision.ID {
+		if id.Definition == "" || slices.Contains(ids, id) {
+			return ids
+		}
+		return append(ids, id)
+	}
+	for _, cluster := range c.clusters() {
+		if assigned = add(assigned, c.Before.Assigned(c.Addon, cluster)); !c.Uninstall {
+			needed = add(needed, c.After.Settles(c.Addon, cluster))
+		}
+	}
+	return needed, assigned
 }
 
 // installer names what creates the cluster's MCA when it has none, or is "".
@@ -120,6 +142,11 @@ func unnamed(changes []Change) (warnings []string) {
 	for _, ref := range changes[0].After.configRefs() {
 		if changes[0].edited(addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref}) && !names(named, ref) {
 			warnings = append(warnings, fmt.Sprintf("%s changes nothing here: no addon in this plan names it.", describe(ref)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(changes[0].After.Definitions)) {
+		if changes[0].After.Definitions[name].ID != changes[0].Before.Definitions[name].ID && !slices.Contains(named, v1alpha1.Config(name)) {
+			warnings = append(warnings, fmt.Sprintf("AddonDefinition %s changes nothing here: no addon in this plan names it.", name))
 		}
 	}
 	return warnings

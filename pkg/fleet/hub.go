@@ -14,6 +14,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/berth-addon/berth/internal/placement"
+	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -33,6 +34,13 @@ type Hub struct {
 	Placed map[addonv1.PlacementRef][]string
 	// Placing is what those decisions follow from.
 	Placing placement.Objects
+	// Definitions hold the current spec of each AddonDefinition. Revisions are those that the manager is known to have stored.
+	Definitions map[string]revision.Revision
+	Revisions   map[revision.ID]revision.Revision
+	// Failed holds the revisions to which a cluster has failed to go. Only a Case needs them.
+	Failed []revision.ID
+	// Loaded holds the revisions whose source has been asked for.
+	Loaded map[revision.ID]Loaded
 }
 
 // Work is a work with those of its manifests that were read.
@@ -53,6 +61,10 @@ func NewHub() Hub {
 		Works:      map[string][]Work{},
 		Placed:     map[addonv1.PlacementRef][]string{},
 		Placing:    placement.NewObjects(),
+
+		Definitions: map[string]revision.Revision{},
+		Revisions:   map[revision.ID]revision.Revision{},
+		Loaded:      map[revision.ID]Loaded{},
 	}
 }
 
@@ -61,12 +73,17 @@ func (h Hub) Clone() Hub {
 	return Hub{
 		CMAs: maps.Clone(h.CMAs), MCAs: maps.Clone(h.MCAs), Clusters: maps.Clone(h.Clusters), Configs: maps.Clone(h.Configs),
 		ConfigMaps: maps.Clone(h.ConfigMaps), Works: maps.Clone(h.Works), Placed: maps.Clone(h.Placed), Placing: h.Placing.Clone(),
+		Definitions: maps.Clone(h.Definitions), Revisions: maps.Clone(h.Revisions), Loaded: maps.Clone(h.Loaded),
 	}
 }
 
 // Snapshot returns what the controller would see of the addon on the cluster.
 func (h Hub) Snapshot(a *addon.Addon, cluster string) plan.Snapshot {
-	s := plan.Snapshot{Cluster: cluster, Addon: a, MCA: h.mca(a.Name, cluster), CMA: h.CMAs[a.Name], ManagedCluster: h.Clusters[cluster]}
+	return h.snapshot(a, cluster, h.mca(a.Name, cluster))
+}
+
+func (h Hub) snapshot(a *addon.Addon, cluster string, mca *addonv1.ManagedClusterAddOn) plan.Snapshot {
+	s := h.defined(plan.Snapshot{Cluster: cluster, Addon: a, MCA: mca, CMA: h.CMAs[a.Name], ManagedCluster: h.Clusters[cluster]})
 	for _, w := range h.Works[cluster] {
 		s.Works = append(s.Works, w.Seen)
 	}
@@ -77,7 +94,7 @@ func (h Hub) Snapshot(a *addon.Addon, cluster string) plan.Snapshot {
 			}
 		}
 	}
-	s.Configs = h.configsOf(s.MCA)
+	s.Configs = h.configsOf(s.Definition.Apply(s.MCA))
 	return s
 }
 
@@ -117,7 +134,7 @@ func (h Hub) installations(addonName string) []string {
 
 // Knows reports whether the hub has any trace of the addon.
 func (h Hub) Knows(addonName string) bool {
-	return h.CMAs[addonName] != nil || len(h.installations(addonName)) > 0
+	return h.CMAs[addonName] != nil || len(h.DefinitionsOf(addonName)) > 0 || len(h.installations(addonName)) > 0
 }
 
 func (h Hub) worksOf(addonName, cluster string) []Work {

@@ -1,9 +1,13 @@
 package fleet
 
 import (
+	"encoding/json"
 	"fmt"
 
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
 	"github.com/berth-addon/berth/pkg/addon"
+	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
 	"github.com/berth-addon/berth/pkg/installns"
 	"github.com/berth-addon/berth/pkg/plan"
 )
@@ -46,8 +50,10 @@ func (c Case) newConfig(mca string) Lever {
 			plan.ConfigType.Group, kind, c.Addon.Name, spec, c.Cluster)
 	}
 	config := create("AddOnDeploymentConfig", `{"agentInstallNamespace":"NAMESPACE"}`)
-	spec := fmt.Sprintf(`{"configs":[{"group":"%s","resource":"%s","namespace":"%s","name":"%s"}]}`,
-		plan.ConfigType.Group, plan.ConfigType.Resource, c.Cluster, c.Addon.Name)
+	// The patch replaces the list, so it must repeat the cluster's own AddonDefinition.
+	configs, _ := json.Marshal(append(ofType(c.MCA.Spec.Configs, v1alpha1.ConfigType), // They hold only strings.
+		addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: addonv1.ConfigReferent{Namespace: c.Cluster, Name: c.Addon.Name}}))
+	spec := fmt.Sprintf(`{"configs":%s}`, configs)
 	if c.absent {
 		return Lever{"install it in another namespace", []string{config, create("ManagedClusterAddOn", spec)}}
 	}

@@ -28,6 +28,8 @@ type Outcome struct {
 	Takeover bool   `json:"takeover,omitempty"`
 	From     string `json:"from,omitempty"`
 	To       string `json:"to,omitempty"`
+	// Version is "OLD -> NEW" when the chart's changes.
+	Version string `json:"version,omitempty"`
 	// Held says why the agent does not go where its configuration says.
 	Held string `json:"held,omitempty"`
 	// Shield says why the change does not reach the cluster.
@@ -106,6 +108,9 @@ func (o Outcome) certain() string {
 		default:
 			parts = append(parts, "unchanged")
 		}
+	}
+	if o.Version != "" {
+		parts = append(parts, "version "+o.Version)
 	}
 	if o.Held != "" {
 		parts = append(parts, o.Held)

@@ -93,7 +93,8 @@ func (c Change) reaches(cluster string) bool {
 	if c.Before.mca(c.Addon.Name, cluster) == nil || was.CMA == nil || is.CMA == nil {
 		return true
 	}
-	same := slices.Equal(before.configs(), after.configs()) && placement.SameCluster(was.ManagedCluster, is.ManagedCluster) &&
+	same := slices.Equal(before.all(), after.all()) && was.Definition.RevisionID == is.Definition.RevisionID &&
+		placement.SameCluster(was.ManagedCluster, is.ManagedCluster) &&
 		placement.SameMetadata(was.MCA.ObjectMeta, is.MCA.ObjectMeta) && placement.SameMetadata(was.CMA.ObjectMeta, is.CMA.ObjectMeta) &&
 		maps.Equal(c.Before.ConfigMaps, c.After.ConfigMaps)
 	for ref, config := range is.Configs {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/berth-addon/berth/internal/execute"
 	"github.com/berth-addon/berth/internal/sandbox"
+	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
@@ -62,8 +63,13 @@ type predictor struct {
 	clashes map[string]string
 
 	mu sync.Mutex
-	// lenders holds the first agent that was rendered for each namespace.
-	lenders map[string]plan.Agent
+	// lenders holds the first agent that was rendered for each revision and namespace.
+	lenders map[lending]plan.Agent
+}
+
+type lending struct {
+	addon     *addon.Addon
+	namespace string
 }
 
 // Predict asks the planner about each cluster, and groups the answers.
@@ -75,7 +81,7 @@ func (c Change) Predict(now time.Time) Forecast {
 func PredictAll(now time.Time, changes ...Change) Forecast {
 	var predictors []*predictor
 	for _, c := range changes {
-		p := &predictor{Change: c.scheduled(now), planner: NewPlanner(), now: now, lenders: map[string]plan.Agent{}, clashes: map[string]string{}}
+		p := &predictor{Change: c.scheduled(now), planner: NewPlanner(), now: now, lenders: map[lending]plan.Agent{}, clashes: map[string]string{}}
 		p.predictEach()
 		predictors = append(predictors, p)
 	}
@@ -96,6 +102,9 @@ func (p *predictor) predictEach() {
 		wait.Go(func() {
 			for i := worker; i < len(clusters); i += workers {
 				p.predictions[i] = p.predict(clusters[i], true, true)
+				if p.Planned != nil {
+					p.Planned()
+				}
 			}
 		})
 	}
@@ -141,7 +150,7 @@ func (p *predictor) predict(cluster string, borrow, shared bool) prediction {
 			return prediction{cluster: cluster, Outcome: p.uninstall(s)}
 		}
 	}
-	if p.Unloaded {
+	if p.Unloaded && !p.After.defines(p.Addon, cluster) {
 		return prediction{cluster: cluster, Outcome: p.unrendered(cluster)}
 	}
 	return p.rendered(cluster, borrow, shared)
@@ -154,6 +163,10 @@ func (p *predictor) rendered(cluster string, borrow, shared bool) prediction {
 		s = anonymous(named)
 	}
 	result := prediction{cluster: cluster, warnings: assigned.doubts}
+	if s.SourceErr != nil {
+		result.Outcome = Outcome{Action: Refused, Problem: s.SourceErr.Error()}
+		return result
+	}
 	next, t := p.plan(s, borrow)
 	if t != nil {
 		result.Outcome = Outcome{Action: Refused, Problem: t.Message}
@@ -201,14 +214,15 @@ func (p *predictor) plan(s plan.Snapshot, borrow bool) (plan.Plan, *plan.Trouble
 func (p *predictor) lender(s plan.Snapshot, namespace string) (plan.Agent, *plan.Trouble) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if _, known := p.lenders[namespace]; !known {
+	key := lending{s.Addon, namespace}
+	if _, known := p.lenders[key]; !known {
 		intent, t := p.planner.Intend(s)
 		if t != nil {
 			return plan.Agent{}, t
 		}
-		p.lenders[namespace] = intent.To
+		p.lenders[key] = intent.To
 	}
-	return p.lenders[namespace], nil
+	return p.lenders[key], nil
 }
 
 func (p *predictor) uninstall(s plan.Snapshot) Outcome {
@@ -244,6 +258,9 @@ func (p *predictor) outcome(s plan.Snapshot, next plan.Plan) Outcome {
 	}
 	if !running {
 		return o
+	}
+	if was, is := agent.ChartVersion, intent.To.ChartVersion; was != "" && is != "" && was != is {
+		o.Version = was + " -> " + is
 	}
 	o.From, o.CRDs = agent.Namespace, rewritesCRDs(p.Addon.Name, intent.Items, works)
 	p.compare(&o, s, intent, works)

@@ -50,9 +50,11 @@ var _ = Describe("Predict", func() {
 		}, "[a b] move home -> backup; home is kept (the cleanup policy is Never)",
 			"[old] move home -> backup; home is kept (it existed before the addon)", "[own] unchanged: their own config replaces this one"),
 		Entry("for placements, of which the last counts", func(w *world) {
-			w.register("new", nil)
-			w.placement("all", w.config("hub", "first", in("first")), "a", "b", "new", "own")
-			w.placement("plain", nil, "b")
+			w.register("new", map[string]string{"name": "new"})
+			w.selecting("all", "a", "b", "new", "own")
+			w.selecting("plain", "b")
+			w.placement("all", w.config("hub", "first", in("first")))
+			w.placement("plain", nil)
 		}, "[a] move home -> first; home is deleted if empty", "[b] unchanged", "[new] install in first",
 			"[old] uninstall from home; home is kept (it existed before the addon)", "[own] unchanged: their own config replaces this one"),
 		Entry("for a placement that cannot be read", func(w *world) { w.placement("unknown", nil) },
@@ -121,7 +123,7 @@ var _ = DescribeTable("A chart that generates secrets still gives one group", fu
 
 var _ = It("generates secrets once for a whole fleet's first install", func() {
 	w := newWorld(generating)
-	p := &predictor{Change: w.to(w), planner: NewPlanner(), lenders: map[string]plan.Agent{}}
+	p := &predictor{Change: w.to(w), planner: NewPlanner(), lenders: map[lending]plan.Agent{}}
 	revisions := map[bool][]string{}
 	for _, cluster := range []string{"a", "b"} {
 		w.enable(cluster)

@@ -29,6 +29,8 @@ type Row struct {
 	ChosenBy  string     `json:"chosenBy,omitempty"`
 	// Version is that of the chart that the works hold.
 	Version string `json:"version,omitempty"`
+	// Revision is the number of the last revision of an AddonDefinition that the cluster has completed, where that is known.
+	Revision int64 `json:"revision,omitempty"`
 	// Config is the AddOnDeploymentConfig that OCM has assigned, as namespace/name.
 	Config string `json:"config,omitempty"`
 	// Activity lists the moves, takeovers and cleanups that are under way.
@@ -53,7 +55,10 @@ func (h Hub) Status(addons []string, selector labels.Selector) []Row {
 		a := &addon.Addon{Definition: addon.Definition{Name: name}}
 		for _, cluster := range h.installations(name) {
 			if h.selects(selector, cluster) {
-				rows = append(rows, rowOf(h.Snapshot(a, cluster), h.worksOf(name, cluster)))
+				row := rowOf(h.Snapshot(a, cluster), h.worksOf(name, cluster))
+				_, applied := h.Progress(name, cluster)
+				row.Revision = h.Revisions[applied].Number
+				rows = append(rows, row)
 			}
 		}
 	}

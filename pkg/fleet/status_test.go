@@ -27,7 +27,7 @@ var _ = DescribeTable("A status row", func(change func(*world), state plan.State
 	w.install("a", true, w.config("a", "own", in("blue"))...)
 	reporting(metav1.Condition{Type: "Available", Status: "True", Message: "It runs."})(w)
 	installing := Row{
-		Cluster: "a", Addon: "demo", State: plan.Available, Namespace: "blue", ChosenBy: "config a/own", Message: "It runs.",
+		Cluster: "a", Addon: "demo", State: plan.Available, Namespace: "blue", ChosenBy: "config a/own", Version: "1.0.0", Message: "It runs.",
 		Stage: "objects, until healthy", Since: now,
 	}
 	Expect(w.Status([]string{"demo"}, nil)).To(ConsistOf(installing))

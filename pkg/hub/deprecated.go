@@ -30,7 +30,11 @@ func (c *Client) Survey(ctx context.Context, q Query) (*Survey, []string, error)
 //
 // Deprecated: use berth plan -o json.
 func (c *Client) SurveyConfiguration(ctx context.Context, s *Survey, a *addon.Addon, namespace string) error {
-	return reader.Reader{Clients: c.api}.SurveyConfiguration(ctx, s, a, namespace)
+	r := reader.Reader{Clients: c.api}
+	if err := r.SurveyConfiguration(ctx, s); err != nil {
+		return err
+	}
+	return r.SurveyAddon(ctx, s, a, namespace)
 }
 
 // ClusterNames lists the hub's clusters.

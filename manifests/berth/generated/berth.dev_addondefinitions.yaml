@@ -611,6 +611,9 @@ spec:
                 description: Digest is the SHA-256 of the chart's archive, or of the
                   inline manifests.
                 type: string
+              managerNamespace:
+                description: ManagerNamespace is where the manager keeps the revisions.
+                type: string
               revision:
                 description: Revision is the number of the spec among the addon's
                   revisions. It is absent until the spec has loaded.

@@ -115,7 +115,7 @@ subjects: {{- toYaml . | nindent 2 }}
 {{- end }}
 # Without them, `berth plan` cannot tell which clusters a Placement selects.
 - apiGroups: [cluster.open-cluster-management.io]
-  resources: [placementdecisions]
+  resources: [placements, placementdecisions, managedclustersets, managedclustersetbindings]
   verbs: [list]
 {{- end }}
 

@@ -44,6 +44,8 @@ type AddonDefinitionStatus struct {
 	Version string `json:"version,omitempty"`
 	// Digest is the SHA-256 of the chart's archive, or of the inline manifests.
 	Digest string `json:"digest,omitempty"`
+	// ManagerNamespace is where the manager keeps the revisions.
+	ManagerNamespace string `json:"managerNamespace,omitempty"`
 	// Clusters is how many clusters are assigned any revision of this definition.
 	Clusters int64 `json:"clusters"`
 	// UpdatedClusters is how many of those run the current one.

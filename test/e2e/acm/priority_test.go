@@ -2,14 +2,7 @@ package acm_test
 
 import (
 	"context"
-	"fmt"
-	"log"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"sync"
@@ -17,7 +10,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/client-go/rest"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/pkg/guard"
@@ -39,22 +31,15 @@ type gate struct {
 func newGate() *gate {
 	GinkgoHelper()
 	opened := make(chan struct{})
-	g := &gate{kubeconfig: filepath.Join(GinkgoT().TempDir(), "kubeconfig"), open: sync.OnceFunc(func() { close(opened) })}
-	proxy := httputil.NewSingleHostReverseProxy(harness.Must(func() (*url.URL, error) { return url.Parse(world.Hub.Config.Host) }))
-	proxy.Transport = harness.Must(func() (http.RoundTripper, error) { return rest.TransportFor(world.Hub.Config) })
-	proxy.ErrorLog = log.New(GinkgoWriter, "", 0)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	g := &gate{open: sync.OnceFunc(func() { close(opened) })}
+	g.kubeconfig = world.Proxy(harness.Tap{Request: func(r *http.Request) {
 		if match := workPath.FindStringSubmatch(r.URL.Path); match != nil {
 			g.note(r.Method, match[1])
 			if r.Method == http.MethodPut {
 				<-opened
 			}
 		}
-		proxy.ServeHTTP(w, r)
-	}))
-	DeferCleanup(server.Close)
-	Expect(os.WriteFile(g.kubeconfig, fmt.Appendf(nil,
-		"{current-context: c, contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q}}]}", server.URL), 0o600)).To(Succeed())
+	}})
 	return g
 }
 

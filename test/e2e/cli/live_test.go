@@ -76,6 +76,14 @@ var _ = It("shows an addon of the manager's chart that has no works yet, and nob
 	foreign.Install()
 
 	Eventually(rows).Should(HaveExactElements(HaveField("Addon", charted.Name)))
+
+	By("finding one whose first install fails before any work")
+	greeter := world.Addon("greeter")
+	manager := world.StartManager("--addon", "../../../manifests/examples/greeter/addon.yaml")
+	DeferCleanup(manager.Down)
+	greeter.Install(world.Config("missing"))
+	Eventually(rows).Should(HaveExactElements(HaveField("Addon", charted.Name), And(HaveField("Addon", "greeter"), HaveField("State", BeEquivalentTo("Degraded")))))
+	Expect(greeter.WorkNames()).To(BeEmpty())
 })
 
 var _ = DescribeTable("A failure is one line and exit status 1", func(args func() []string, want string) {

@@ -2,18 +2,13 @@ package cli_test
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"k8s.io/client-go/rest"
 
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/test/e2e/harness"
@@ -34,21 +29,17 @@ func overheard(args ...string) (harness.Outcome, tally) {
 	awaitCachedWorks()
 	var mu sync.Mutex
 	var seen tally
-	proxy := httputil.NewSingleHostReverseProxy(harness.Must(func() (*url.URL, error) { return url.Parse(world.Hub.Config.Host) }))
-	proxy.Transport = harness.Must(func() (http.RoundTripper, error) { return rest.TransportFor(world.Hub.Config) })
-	proxy.ModifyResponse = func(response *http.Response) error {
+	kubeconfig := world.Proxy(harness.Tap{Response: func(response *http.Response) error {
 		body, err := io.ReadAll(response.Body)
 		response.Body = io.NopCloser(bytes.NewReader(body))
 		mu.Lock()
 		defer mu.Unlock()
 		seen.methods, seen.crdBodies = append(seen.methods, response.Request.Method), seen.crdBodies+bytes.Count(body, []byte(crdMarker))
 		return err
-	}
-	server := httptest.NewServer(proxy)
-	kubeconfig := saved(fmt.Sprintf(
-		"{current-context: c, contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q, disable-compression: true}}]}", server.URL))
+	}})
 	outcome := world.Command(append(args, "--kubeconfig", kubeconfig)...)
-	server.Close()
+	mu.Lock()
+	defer mu.Unlock()
 	return outcome, seen
 }
 
