@@ -1,4 +1,4 @@
-// Command demo installs, moves and removes addons on a local hub, and prints what the clusters say at each step.
+// Command demo installs, moves, upgrades and removes addons on a local hub, and prints what the clusters say at each step.
 package main
 
 import (
@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
+	"github.com/berth-addon/berth/test/demo/beacon"
 	"github.com/berth-addon/berth/test/demo/greeter"
 	"github.com/berth-addon/berth/test/lab"
 )
@@ -54,11 +56,16 @@ func run(ctx context.Context, keep bool) error {
 		return err
 	}
 	defer webhooks.Stop()
-	manager, err := startManager(l, berth)
+	charts, err := beacon.Serve(filepath.Join(l.Dir, "charts"))
 	if err != nil {
 		return err
 	}
-	if err := tell(&stage{ctx: ctx, lab: l}, webhooks); err != nil {
+	defer charts.Close()
+	manager, err := startManager(ctx, l, berth)
+	if err != nil {
+		return err
+	}
+	if err := tell(&stage{ctx: ctx, lab: l, berth: berth}, webhooks, charts.URL); err != nil {
 		return fmt.Errorf("%w\nThe manager's log ends:\n%s", err, manager.Tail())
 	}
 	if keep {
@@ -72,12 +79,17 @@ func run(ctx context.Context, keep bool) error {
 
 func standIns(l *lab.Lab) string {
 	if l.RealOCM {
-		return "OCM's own addon manager and work agent run. Stand-ins: OCM's webhooks, the kubelet and the greeter's Pod. No container runs."
+		return "OCM's own addon manager and work agent run. Stand-ins: OCM's webhooks and scheduler, the kubelet and the greeter's Pod. No container runs."
 	}
-	return "Stand-ins: OCM's addon manager, work agent and webhooks, the kubelet and the greeter's Pod. No container runs."
+	return "Stand-ins: OCM's addon manager, work agent, scheduler and webhooks, the kubelet and the greeter's Pod. No container runs."
 }
 
-func startManager(l *lab.Lab, berth string) (*lab.Process, error) {
+func startManager(ctx context.Context, l *lab.Lab, berth string) (*lab.Process, error) {
+	for _, verb := range [][]string{{"apply"}, {"wait", "--for=condition=Established"}} {
+		if _, err := l.Hub.Kubectl(ctx, "", append(verb, "-f", definitionsCRD)...); err != nil {
+			return nil, err
+		}
+	}
 	l.Kubelet.SetBerth(berth)
 	return l.Run("berth", []string{"POD_NAMESPACE=" + lab.HubNamespace}, berth, "controller", "--kubeconfig", l.Hub.Kubeconfig,
 		"--addon", "volsync", "--addon", greeterDefinition, "--charts-dir=", "--health-probe-bind-address=0",

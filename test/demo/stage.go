@@ -23,6 +23,7 @@ type fact func(context.Context) (string, error)
 type stage struct {
 	ctx   context.Context
 	lab   *lab.Lab
+	berth string
 	scene int
 	err   error
 }
@@ -31,6 +32,12 @@ func (s *stage) begin(title string) {
 	if s.err == nil {
 		s.scene++
 		fmt.Printf("\n%d. %s\n", s.scene, title)
+	}
+}
+
+func (s *stage) do(act func() error) {
+	if s.err == nil {
+		s.err = act()
 	}
 }
 

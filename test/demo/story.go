@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/berth-addon/berth/pkg/plan"
+	"github.com/berth-addon/berth/test/demo/beacon"
 	"github.com/berth-addon/berth/test/demo/greeter"
 	"github.com/berth-addon/berth/test/lab"
 )
@@ -28,9 +29,10 @@ metadata: {namespace: %s, name: %s}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`
 )
 
-func tell(s *stage, webhooks *greeter.Server) error {
+func tell(s *stage, webhooks *greeter.Server, repository string) error {
 	tellVolSync(addon{s, "volsync"})
 	tellGreeter(addon{s, "greeter"}, webhooks)
+	tellFleet(addon{s, beacon.Name}, repository)
 	return s.err
 }
 
