@@ -11,8 +11,9 @@ linters:
       rules:
         manifest:
           list-mode: lax
-          files: ["**/pkg/manifest/**", "**/internal/origin/**", "**/internal/textrule/**", "**/internal/yamlnode/**", "**/internal/redact/**", "**/internal/valuepath/**", "!$test"]
+          files: ["**/pkg/manifest/**", "**/internal/objectsize/**", "**/internal/lease/**", "**/internal/origin/**", "**/internal/textrule/**", "**/internal/yamlnode/**", "**/internal/redact/**", "**/internal/valuepath/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/objectsize
             - github.com/berth-addon/berth/internal/valuepath
             - github.com/berth-addon/berth/internal/yamlnode
           deny: &the-rest
@@ -102,6 +103,7 @@ linters:
           list-mode: lax
           files: ["**/pkg/render/**", "**/pkg/source/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/objectsize
             - github.com/berth-addon/berth/internal/valuepath
             - github.com/berth-addon/berth/internal/generated
             - github.com/berth-addon/berth/internal/stored
@@ -133,6 +135,7 @@ linters:
           list-mode: lax
           files: ["**/pkg/fleet/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/sandbox
             - github.com/berth-addon/berth/internal/redact
             - github.com/berth-addon/berth/internal/execute
             - github.com/berth-addon/berth/internal/look
@@ -172,6 +175,16 @@ linters:
             - github.com/berth-addon/berth/pkg/addon
             - github.com/berth-addon/berth/pkg/plan
             - github.com/berth-addon/berth/pkg/work
+          deny: *the-rest
+        sandbox:
+          list-mode: lax
+          files: ["**/internal/sandbox/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/internal/objectsize
+            - github.com/berth-addon/berth/pkg/addon
+            - github.com/berth-addon/berth/pkg/check
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/render
           deny: *the-rest
         sweep:
           list-mode: lax

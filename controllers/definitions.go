@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/berth-addon/berth/internal/lease"
 	"github.com/berth-addon/berth/internal/registration"
 	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/hub"
@@ -35,6 +36,7 @@ type curator struct {
 	registration *registration.Controller
 	// namespace is the manager's, where the commands look for revisions.
 	namespace string
+	claims    *lease.Claims
 	// lifetime is that of the manager, which downloads and watches share.
 	lifetime context.Context
 	// wakeAddon starts a pass of this reconciler, and wakeCluster one of the addon's.
@@ -69,6 +71,9 @@ func (c *curator) pass(ctx context.Context, name string) (later time.Duration, _
 		c.resumeRegistration(name, f)
 	} else if !slices.ContainsFunc(f.MCAs, revision.Asked) {
 		c.hub.Unwatch(name)
+	}
+	if !c.claims.Holds(name) && slices.Contains(c.cache.Addons(), name) {
+		return catchUp, nil
 	}
 	standings := c.download(name, f)
 	c.announce(name, f, standings)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/berth-addon/berth/internal/execute"
 	"github.com/berth-addon/berth/internal/goaddon"
+	"github.com/berth-addon/berth/internal/lease"
 	"github.com/berth-addon/berth/internal/sandbox"
 	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -34,6 +35,8 @@ type Manager struct {
 	Code *goaddon.Runner
 	// Definitions is nil for a manager that ignores the hub's AddonDefinitions.
 	Definitions *Definitions
+	// Claims keeps the manager off addons that another serves. Without it, it serves all of its own.
+	Claims *lease.Claims
 }
 
 // Start runs until the context ends. It watches nothing before it is called, so a standby is idle
@@ -53,6 +56,7 @@ func (m *Manager) Start(ctx context.Context) error {
 		return fmt.Errorf("register the metrics: %w", err)
 	}
 	defer metrics.Registry.Unregister(r.ledger)
+	m.Claims.Keep(ctx, cache.Addons)
 	if cache.Start(ctx) != nil {
 		return nil // Only a shutdown ends that wait.
 	}
@@ -64,7 +68,7 @@ func (m *Manager) Start(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
-		return run(ctx, "addon", r, m.Workers, func(wake hub.Wake) error {
+		return m.runHeld(ctx, "addon", r, func(wake hub.Wake) error {
 			if err := m.startRegistration(ctx, r, wake); err != nil {
 				return err
 			}
@@ -81,7 +85,7 @@ func (m *Manager) Start(ctx context.Context) error {
 		})
 	})
 	byLabel := &installer{client: m.Client, cache: cache, addons: addons}
-	group.Go(func() error { return run(ctx, "install-by-label", byLabel, m.Workers, byLabel.subscribe) })
+	group.Go(func() error { return m.runHeld(ctx, "install-by-label", byLabel, byLabel.subscribe) })
 	return group.Wait()
 }
 

@@ -57,6 +57,12 @@ type Result struct {
 // Pass plans from the snapshot, and makes the writes that are due.
 func (e Executor) Pass(ctx context.Context, s plan.Snapshot, memory Memory) (r Result, err error) {
 	r.Memory, s.Since = memory, memory.Report.Since
+	if r.Done, err = e.restore(ctx, s); err != nil {
+		return e.refused(ctx, s, r, err)
+	} else if len(r.Done) > 0 {
+		r.RecheckAt = e.Now().Add(restoreRecheck)
+		return r, nil
+	}
 	if s.OwnerWorks, s.AbsentWorks, err = e.Hub.FindWorks(ctx, s.Cluster, s.NamespaceOwners()); err != nil {
 		return r, err
 	}
@@ -105,7 +111,7 @@ func (e Executor) write(ctx context.Context, s plan.Snapshot, steps []plan.Step,
 			e.announce(ctx, s, step.Events, string(step.Work.UID))
 		}
 		if err := e.Hub.Apply(ctx, step.Write); err != nil {
-			return steps[:i], orStale(err, step.Verb != work.Create)
+			return steps[:i], orStale(e.nameTaken(ctx, step.Write, err), step.Verb != work.Create)
 		}
 		logr.FromContextOrDiscard(ctx).V(1).Info("Wrote a work", "verb", step.Verb, "work", step.Work.Name)
 		if step.Verb != work.Delete {

@@ -29,7 +29,8 @@ type Hub interface {
 // Live is what the hub holds now, whatever a cache says.
 type Live struct {
 	// MCA is nil when there is none.
-	MCA   *metav1.ObjectMeta
+	MCA *metav1.ObjectMeta
+	// Works are those that a snapshot should have, and any that are stripped.
 	Works []metav1.ObjectMeta
 	// Abandoned is true when the CMA or the cluster is being deleted. That deletes the MCA too, and a cache may hear of it first.
 	// It need be read only for a snapshot that runs delete hooks.

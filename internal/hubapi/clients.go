@@ -55,7 +55,7 @@ type Clients struct {
 	Core     corev1client.CoreV1Interface
 	Dynamic  dynamic.Interface
 	Metadata metadata.Interface
-	// Kubernetes is for registration.
+	// Kubernetes is for registration and leases.
 	Kubernetes kubernetes.Interface
 }
 

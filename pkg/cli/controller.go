@@ -80,7 +80,7 @@ func (f *controllerFlags) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&f.options.Lease.Namespace, "leader-election-namespace", "", "the namespace of the lease (default: the manager's own)")
 	flags.DurationVar(&f.options.Lease.Duration, "leader-election-lease-duration", manager.DefaultLeaseDuration, "how long a standby waits for a leader that has died")
 	flags.DurationVar(&f.options.Lease.RenewDeadline, "leader-election-renew-deadline", manager.DefaultRenewDeadline, "how long the leader tries to renew its lease before it exits")
-	flags.DurationVar(&f.options.Lease.RetryPeriod, "leader-election-retry-period", manager.DefaultRetryPeriod, "the time between tries to take or renew the lease")
+	flags.DurationVar(&f.options.Lease.RetryPeriod, "leader-election-retry-period", manager.DefaultRetryPeriod, "the time between renewals of the lease")
 
 	logging := flag.NewFlagSet("zap", flag.ContinueOnError)
 	f.logging.BindFlags(logging)

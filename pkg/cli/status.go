@@ -142,7 +142,7 @@ func (f *statusFlags) read(ctx context.Context, client reader.Reader, query read
 			return report, unknownAddonError(name)
 		}
 	}
-	return report, nil
+	return report, markUnserved(ctx, client, survey, report.Items)
 }
 
 func reportOf(rows []fleet.Row) statusReport {

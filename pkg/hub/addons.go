@@ -58,7 +58,8 @@ func (l *watchList) set(name string, feeds *addonFeeds) {
 	l.current.Store(&next)
 }
 
-func (c *Cache) names() []string {
+// Addons returns the names of those that are watched, sorted.
+func (c *Cache) Addons() []string {
 	return slices.Sorted(maps.Keys(c.addons.all()))
 }
 

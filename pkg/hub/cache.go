@@ -74,7 +74,7 @@ func NewCache(client *Client, addons []*addon.Addon, namespace string) (*Cache, 
 		c.cmas.AddIndexers(cache.Indexers{index.ClusterManagementAddonByConfig: index.IndexClusterManagementAddonByConfig}),
 		c.clusters.SetTransform(slimCluster),
 	}
-	names := c.names()
+	names := c.Addons()
 	c.hashCMAs = cmaconfig.NewCMAConfigController(client.api.Addons, cmas, configs, map[schema.GroupVersionResource]bool{hubapi.Configs: true},
 		func(obj any) bool {
 			cma, ok := obj.(*addonv1.ClusterManagementAddOn)
@@ -115,7 +115,7 @@ func (c *Cache) Start(ctx context.Context) error {
 			return ctx.Err()
 		}
 	}
-	return nil
+	return c.client.findStripped(ctx)
 }
 
 // HashConfigs keeps the config hashes in the addons' CMAs current, until the context ends.

@@ -50,6 +50,7 @@ func handle[T any](informer cache.SharedIndexInformer, changed func(before, afte
 
 // Subscribe wakes every key now, and each again whenever its snapshot changes. Call it once, after Start.
 func (c *Cache) Subscribe(wake Wake) error {
+	c.wakeDoubted(wake)
 	errs := []error{
 		handle(c.own, c.workChanged(c.own, wake)),
 		handle(c.configs, c.configChanged(wake)),
@@ -93,6 +94,9 @@ func (c *Cache) workChanged(source *feed, wake Wake) func(before, after *cachedW
 	return func(before, after *cachedWork, _ bool) {
 		changed := cmp.Or(after, before)
 		source.delivered(changed)
+		if after == nil {
+			c.client.doubts.vanished(before.Seen)
+		}
 		for name, feeds := range c.addons.all() {
 			key := Key{changed.Namespace, name}
 			mca := stored[*addonv1.ManagedClusterAddOn](feeds.mcas, key.String())

@@ -23,7 +23,8 @@ func (k Key) String() string {
 
 // Client talks to a hub, past every cache.
 type Client struct {
-	api *hubapi.Clients
+	api    *hubapi.Clients
+	doubts doubts
 }
 
 // NewClient returns a client whose requests all share the config's rate limit.
@@ -32,7 +33,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{api}, nil
+	return &Client{api: api}, nil
 }
 
 // Check fails unless the server is a hub that Berth can work with.

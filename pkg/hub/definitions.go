@@ -181,7 +181,7 @@ func (d *Definitions) Subscribe(changed func(addon string)) error {
 			changed(cmp.Or(before, after).Wanted.Addon)
 			changed(cmp.Or(after, before).Wanted.Addon)
 			// An addon may name a definition that says that it is another's.
-			for _, name := range d.cache.names() {
+			for _, name := range d.cache.Addons() {
 				changed(name)
 			}
 		}),
@@ -189,7 +189,7 @@ func (d *Definitions) Subscribe(changed func(addon string)) error {
 		handle(d.cache.cmas, func(before, after *addonv1.ClusterManagementAddOn, _ bool) { changed(cmp.Or(after, before).Name) }),
 		handle(d.cache.configs, func(_, _ *unstructured.Unstructured, initial bool) {
 			if !initial {
-				for _, name := range d.cache.names() {
+				for _, name := range d.cache.Addons() {
 					changed(name)
 				}
 			}

@@ -11,6 +11,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/cache"
 
@@ -90,14 +91,15 @@ func (c *Cache) Live(ctx context.Context, s plan.Snapshot) (execute.Live, error)
 	case !apierrors.IsNotFound(err):
 		return execute.Live{}, fmt.Errorf("read ManagedClusterAddOn %s/%s: %w", s.Cluster, s.Addon.Name, err)
 	}
-	for _, selector := range []string{hubapi.OwnWorks, hubapi.InheritedWorks(c.names())} {
-		works, err := c.client.api.Metadata.Resource(hubapi.Works).Namespace(s.Cluster).List(ctx, metav1.ListOptions{LabelSelector: selector})
-		if err != nil {
-			return execute.Live{}, fmt.Errorf("list the ManifestWorks of %s: %w", s.Cluster, err)
-		}
-		for _, w := range works.Items {
-			live.Works = append(live.Works, w.ObjectMeta)
-		}
+	settle := c.client.doubts.settler(s.Cluster)
+	var err error
+	if live.Works, err = c.liveWorks(ctx, s.Cluster); err != nil {
+		return execute.Live{}, err
+	}
+	if slices.ContainsFunc(live.Works, work.Stripped) {
+		c.client.doubts.raise(s.Cluster)
+	} else if live.Matches(s) {
+		settle()
 	}
 	if !s.RunsDeleteHooks() {
 		return live, nil
@@ -110,6 +112,24 @@ func (c *Cache) Live(ctx context.Context, s plan.Snapshot) (execute.Live, error)
 		live.Abandoned = live.Abandoned || err != nil || owner.DeletionTimestamp != nil
 	}
 	return live, nil
+}
+
+// liveWorks uses no selector, which would hide a work that has lost its labels.
+func (c *Cache) liveWorks(ctx context.Context, cluster string) (found []metav1.ObjectMeta, _ error) {
+	works, err := c.client.api.Metadata.Resource(hubapi.Works).Namespace(cluster).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("list the ManifestWorks of %s: %w", cluster, err)
+	}
+	inherited, err := labels.Parse(hubapi.InheritedWorks(c.Addons()))
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range works.Items {
+		if has := labels.Set(w.Labels); has.Has(work.AddonLabel) || inherited.Matches(has) || work.Stripped(w.ObjectMeta) {
+			found = append(found, w.ObjectMeta)
+		}
+	}
+	return found, nil
 }
 
 // FindWorks reads the named works from the hub, whoever wrote them, and names those that it does not have.

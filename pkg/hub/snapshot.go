@@ -26,6 +26,7 @@ func (c *Cache) Snapshot(key Key) (plan.Snapshot, error) {
 		CMA:            stored[*addonv1.ClusterManagementAddOn](c.cmas, key.Addon),
 		ManagedCluster: stored[*clusterv1.ManagedCluster](c.clusters, key.Cluster),
 		Works:          c.worksOf(key.Cluster),
+		MayLackWorks:   c.client.doubts.has(key.Cluster),
 	}
 	if last, found := c.departed.Load(key); found && s.MCA == nil {
 		// Someone who sets a cleanup policy and deletes the addon in one go must still be heard.
@@ -76,7 +77,7 @@ func (c *Cache) parse(ref addonv1.ConfigReferent, obj *unstructured.Unstructured
 func (c *Cache) worksOf(cluster string) []*work.Seen {
 	var works []*work.Seen
 	sources := []*feed{c.own}
-	for _, name := range c.names() {
+	for _, name := range c.Addons() {
 		if feeds := c.addons.all()[name]; feeds != nil {
 			sources = append(sources, feeds.inherited)
 		}

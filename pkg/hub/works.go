@@ -90,7 +90,11 @@ func (c *Client) workInformer(selector string) cache.SharedIndexInformer {
 			}
 			return watch.Filter(events, func(event watch.Event) (watch.Event, bool) {
 				if w, isWork := event.Object.(*workv1.ManifestWork); isWork {
-					event.Object = &cachedWork{work.Observe(w)}
+					seen := work.Observe(w)
+					// A pass may read the cache before any handler has heard of this.
+					if event.Object = (&cachedWork{seen}); event.Type == watch.Deleted {
+						c.doubts.vanished(seen)
+					}
 				}
 				return event, true
 			}), nil

@@ -7,6 +7,7 @@ import (
 	"maps"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -58,6 +59,9 @@ func (c *Cache) Apply(ctx context.Context, write work.Write) error {
 	case work.Delete:
 		err = c.client.api.Metadata.Resource(hubapi.Works).Namespace(w.Namespace).Delete(ctx, w.Name,
 			metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &w.UID, ResourceVersion: &w.ResourceVersion}})
+	}
+	if apierrors.IsAlreadyExists(err) {
+		c.client.doubts.raise(w.Namespace)
 	}
 	if err != nil {
 		return fmt.Errorf("%s ManifestWork %s/%s: %w", write.Verb, w.Namespace, w.Name, err)

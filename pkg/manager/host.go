@@ -14,25 +14,25 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/berth-addon/berth/controllers"
 )
 
 // newHost returns a controller-runtime manager that elects a leader, serves the endpoints and runs serving.
-func (m *Manager) newHost(ctx context.Context, serving ctrl.Runnable) (ctrl.Manager, error) {
-	lease, endpoints := m.options.Lease, m.options.Endpoints
+func (m *Manager) newHost(ctx context.Context, serving *controllers.Manager) (ctrl.Manager, error) {
+	leader, err := m.leading(log.FromContext(ctx), m.options.Lease, serving)
+	if err != nil {
+		return nil, err
+	}
+	endpoints := m.options.Endpoints
 	host, err := ctrl.New(m.config, ctrl.Options{
 		Logger: log.FromContext(ctx), HealthProbeBindAddress: endpoints.Probes, PprofBindAddress: endpoints.Pprof,
 		Metrics: metrics.Options{BindAddress: cmp.Or(endpoints.Metrics, "0"), SecureServing: true, FilterProvider: filters.WithAuthenticationAndAuthorization},
-
-		LeaderElection: true, LeaderElectionReleaseOnCancel: true,
-		LeaderElectionID: cmp.Or(lease.Name, leaseFor(m.addons)), LeaderElectionNamespace: cmp.Or(lease.Namespace, m.options.Namespace),
-		LeaseDuration: new(cmp.Or(lease.Duration, DefaultLeaseDuration)),
-		RenewDeadline: new(cmp.Or(lease.RenewDeadline, DefaultRenewDeadline)),
-		RetryPeriod:   new(cmp.Or(lease.RetryPeriod, DefaultRetryPeriod)),
 	})
 	if err != nil {
 		return nil, err
 	}
-	return host, cmp.Or(host.AddHealthzCheck("ping", healthz.Ping), host.AddReadyzCheck("ping", healthz.Ping), host.Add(serving))
+	return host, cmp.Or(host.AddHealthzCheck("ping", healthz.Ping), host.AddReadyzCheck("ping", healthz.Ping), host.Add(leader))
 }
 
 func leaseFor(addons []Addon) string {

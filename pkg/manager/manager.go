@@ -66,7 +66,11 @@ func Attach(host ctrl.Manager, options Options) (*Manager, error) {
 		if err != nil {
 			return err
 		}
-		return serving.Start(ctx)
+		leader, err := m.leading(log.FromContext(ctx), attachedLease, serving)
+		if err != nil {
+			return err
+		}
+		return leader.Start(ctx)
 	}))
 }
 

@@ -62,7 +62,7 @@ type Lease struct {
 	// previous manager, so that the two can never run together.
 	Name, Namespace string
 	// Duration is how long a standby waits for a leader that has died, RenewDeadline how long the leader
-	// tries to renew before it exits, and RetryPeriod the time between tries.
+	// tries to renew before it exits, and RetryPeriod the time between renewals. A standby tries every few seconds.
 	Duration, RenewDeadline, RetryPeriod time.Duration
 }
 

@@ -66,6 +66,7 @@ const (
 	TakenOver             Reason = "TakenOver"
 	Adopted               Reason = "Adopted"
 	HandedBack            Reason = "HandedBack"
+	LabelsRestored        Reason = "LabelsRestored"
 	NamespaceKept         Reason = "NamespaceKept"
 	NamespaceDeleted      Reason = "NamespaceDeleted"
 	ConversionWebhookGone Reason = "ConversionWebhookGone"

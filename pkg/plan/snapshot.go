@@ -42,6 +42,8 @@ type Snapshot struct {
 	OwnConfigs map[addonv1.AddOnConfig]resolve.OwnConfig
 	// Works are the cluster's works that Berth wrote, for any addon, and those it is to take over.
 	Works []*work.Seen
+	// MayLackWorks is true when one may have lost its labels. The executor then asks the hub before it plans.
+	MayLackWorks bool
 	// AbsentWorks are those of NamespaceOwners that do not exist, and OwnerWorks those that do.
 	AbsentWorks []string
 	OwnerWorks  []*work.Seen

@@ -166,11 +166,7 @@ func (d Desired) digest() string {
 // meta lays Berth's labels, annotations and owner over base, and keeps everyone else's.
 func (d Desired) meta(base metav1.ObjectMeta, digest string, generation int64) metav1.ObjectMeta {
 	base.Labels, base.Annotations = othersKeys(base.Labels), othersKeys(base.Annotations)
-	base.Labels[AddonLabel], base.Labels[RoleLabel] = d.Addon, string(d.Role)
-	if d.Role == Agent || d.Role == Spacer {
-		// OCM's rollouts wait for every work with this label, so only these carry it.
-		base.Labels[addonv1.AddonLabelKey] = d.Addon
-	}
+	setLabels(base.Labels, d.Addon, d.Role)
 	if d.Reapply != "" {
 		base.Labels[ReapplyLabel] = d.Reapply
 	}
@@ -188,6 +184,14 @@ func (d Desired) meta(base metav1.ObjectMeta, digest string, generation int64) m
 		base.OwnerReferences = []metav1.OwnerReference{*d.Owner}
 	}
 	return base
+}
+
+func setLabels(labels map[string]string, addon string, role Role) {
+	labels[AddonLabel], labels[RoleLabel] = addon, string(role)
+	if role == Agent || role == Spacer {
+		// OCM's rollouts wait for every work with this label, so only these carry it.
+		labels[addonv1.AddonLabelKey] = addon
+	}
 }
 
 func othersKeys(all map[string]string) map[string]string {

@@ -49,6 +49,7 @@ var _ = Describe("The rights in the manager's chart", func() {
 		"addondeploymentconfigs: get list watch",
 		"managedclusters: get list watch",
 		"events: create patch",
+		"leases: list",
 		"hub-tools configmaps: list watch",
 		"hub-tools pods: get",
 		"hub-tools leases: create",
@@ -75,7 +76,7 @@ var _ = Describe("The rights in the manager's chart", func() {
 	It("let viewers read what status and plan read, and write nothing", func() {
 		Expect(rights(release(everything), rbacv1.Subject{Kind: "Group", Name: "ops"})).To(ConsistOf(
 			"manifestworks: get list watch", "managedclusteraddons: get list watch", "clustermanagementaddons: get list watch",
-			"addondeploymentconfigs: get list watch", "managedclusters: get list watch", "placements: list", "managedclustersets: list", "managedclustersetbindings: list",
+			"addondeploymentconfigs: get list watch", "managedclusters: get list watch", "leases: list", "placements: list", "managedclustersets: list", "managedclustersetbindings: list",
 			"placementdecisions: list", "hub-tools configmaps: list watch"))
 	})
 

@@ -27,6 +27,8 @@ type client struct {
 	// consent and works are from the caches too.
 	consent bool
 	works   []*stored
+	// blind is true when they lack a stripped work.
+	blind bool
 }
 
 func (c *client) FindWorks(_ context.Context, _ string, names []string) (found []*work.Seen, absent []string, _ error) {
@@ -54,7 +56,7 @@ func (c *client) Live(_ context.Context, s plan.Snapshot) (execute.Live, error) 
 		live.MCA = &mca.ObjectMeta
 	}
 	for _, w := range c.hub.works {
-		live.Works = append(live.Works, w.ObjectMeta)
+		live.Works = append(live.Works, w.served())
 	}
 	if !live.Matches(s) {
 		c.total["write: not confirmed"]++
@@ -76,6 +78,7 @@ func (c *client) Apply(_ context.Context, write work.Write) error {
 		return c.conflict()
 	}
 	m.writes, m.passWrote = m.writes+1, true
+	c.checkStripped(before, write)
 	c.checkRemoval(c.overlooked, before, write)
 	c.total["write: "+string(write.Verb)]++
 	c.log("berth: %s %s %s%s", write.Verb, write.Work.Name, write.Work.Annotations["berth.dev/guard"], write.Work.Annotations["berth.dev/state"])

@@ -49,6 +49,8 @@ type stored struct {
 	polled int
 	// shielded is true once Berth has added orphan rules to it.
 	shielded bool
+	// stripped is true while the manager is not shown its labels.
+	stripped bool
 	summary  *work.Seen
 }
 
@@ -137,6 +139,7 @@ func (w *world) applyWrite(a int, write work.Write) bool {
 	default:
 		w.hub.edit(live, func(s *stored) {
 			s.Labels, s.Annotations, s.OwnerReferences = want.Labels, want.Annotations, want.OwnerReferences
+			s.stripped = false
 			if write.Verb == work.Replace {
 				s.setSpec(want.Spec)
 			}

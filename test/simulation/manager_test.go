@@ -128,7 +128,9 @@ func (w *world) snapshot(a int) plan.Snapshot {
 			s.Configs[referent(a, which)] = config
 		}
 	}
-	for _, cached := range m.own {
+	var own []*stored
+	own, s.MayLackWorks = watched(m.own)
+	for _, cached := range own {
 		if !cached.inherited() {
 			s.Works = append(s.Works, cached.seen())
 		}
@@ -150,7 +152,7 @@ func (w *world) reconcile(a int) {
 	cached := slices.DeleteFunc(slices.Concat(m.own, m.inherited), func(cached *stored) bool { return !slices.Contains(s.Works, cached.seen()) })
 	m.resume, m.stop = iter.Pull(func(yield func(struct{}) bool) {
 		c := &client{world: w, addon: a, installed: s.Installed(), turn: func() bool { return yield(struct{}{}) }}
-		c.abandoned = w.hub.abandoned(a)
+		c.abandoned, c.blind = w.hub.abandoned(a), s.MayLackWorks
 		c.allowed = s.Installed() && s.MCA.Annotations[plan.AllowMoveAnnotation] != ""
 		c.consent, c.works = s.MCA != nil && s.MCA.Annotations[plan.AdoptAnnotation] == "true", cached
 		if w.hub.installed(a) && !s.Installed() {

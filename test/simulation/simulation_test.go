@@ -36,7 +36,7 @@ var mustReach = []string{
 	"verdict: Empty", "verdict: InUse", "verdict: NotCreatedByAddon", "verdict: Replaced", "verdict: Expired", "verdict: SweepFailed",
 	"verdict: PolicyNever", "verdict: SystemNamespace", "verdict: Detaching", "verdict: AddonRemoved", "verdict: Gone",
 	"event: AgentMoved", "event: TakenOver", "event: MoveHeld", "phase: Releasing", "phase: Cancelling",
-	"write: protect", "write: conflict", "write: not confirmed", "write: postponed", "crash between two writes",
+	"event: LabelsRestored", "write: protect", "write: conflict", "write: not confirmed", "write: postponed", "crash between two writes",
 	"agent: handed an object over", "agent: lost a report", "agent: evicted", "namespace restored from a copy", "shared a namespace",
 	"warned of an eviction: Namespace", "warned of an eviction: CustomResourceDefinition", "a warning of an eviction was heeded",
 	"hook: first", "hook: second", "hook: last", "hook: drain", "hook: farewell", "hook: failed", "event: HookFailed", "event: RolledBack",

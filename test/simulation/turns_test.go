@@ -46,6 +46,7 @@ var turns = []turn{
 	{"forbid cleanup", 1, func(w *world, a int, _ string) { w.annotate(a, plan.CleanupAnnotation, string(addon.Never)) }},
 	{"delete the CMA", 2, func(w *world, a int, _ string) { w.hub.cmas[a] = nil; w.abandon(a) }},
 	{"detach", 1, (*world).detach},
+	{"strip the works' labels", 2, (*world).stripLabels},
 	{"restore the hub", 2, (*world).restore},
 	{"change the hub's URL", 1, (*world).changeURL},
 	{"sit out the eviction", 1, (*world).sitOutEviction},

@@ -60,6 +60,10 @@ subjects: {{- toYaml . | nindent 2 }}
   resources: [placementdecisions]
   verbs: [list, watch]
 {{- end }}
+# Other managers list their addons on their leases.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [list]
 {{- if .Values.metrics.enabled }}
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
@@ -113,6 +117,10 @@ subjects: {{- toYaml . | nindent 2 }}
   resources: [addondefinitions]
   verbs: [get, list, watch]
 {{- end }}
+# Without them, `berth status` cannot tell that no manager serves an addon.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [list]
 # Without them, `berth plan` cannot tell which clusters a Placement selects.
 - apiGroups: [cluster.open-cluster-management.io]
   resources: [placements, placementdecisions, managedclustersets, managedclustersetbindings]

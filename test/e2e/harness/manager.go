@@ -50,7 +50,6 @@ func (m *Manager) Start() {
 // Down stops the manager cleanly, once it leads.
 func (m *Manager) Down() {
 	GinkgoHelper()
-	// A manager that is stopped while it takes the lease cannot release it, and the next would have to wait.
 	Eventually(m.Log).Should(ContainSubstring("Starting workers"))
 	Expect(m.Stop()).To(Succeed())
 }
