@@ -50,6 +50,7 @@ linters:
           list-mode: lax
           files: ["**/internal/resolve/**", "!$test"]
           allow:
+            - github.com/berth-addon/berth/internal/redact
             - github.com/berth-addon/berth/internal/origin
             - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/pkg/addon

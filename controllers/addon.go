@@ -89,6 +89,9 @@ func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, e
 		return reconcile.Result{}, execute.ErrStale
 	}
 	s, err := r.snapshot(ctx, key)
+	if err == nil {
+		err = r.cache.Complete(&s)
+	}
 	if err == nil && r.code != nil && s.Definition.Definition == "" {
 		s, err = r.code.Complete(s)
 	}

@@ -28,17 +28,15 @@ import (
 const applyManager = "kubectl-client-side-apply"
 
 // Applied returns what the hub would hold after kubectl apply of the files, and asks nothing of the
-// hub. namespace is for objects that name none; ConfigMaps count only in managerNamespace.
+// hub. namespace is for objects that name none; an addon's own ConfigMaps count only in managerNamespace.
 func (s *Store) Applied(files *Files, namespace, managerNamespace string) (*Store, error) {
-	next := &Store{Hub: s.Clone(), configs: maps.Clone(s.configs), definitions: maps.Clone(s.definitions)}
+	next := &Store{Hub: s.Clone(), configs: maps.Clone(s.configs), definitions: maps.Clone(s.definitions), sources: maps.Clone(s.sources)}
+	next.Sources.ManagerNamespace = managerNamespace
 	for _, file := range files.objects {
 		file = file.DeepCopy()
 		kind := file.GetKind()
 		if !slices.Contains(clusterScoped, kind) {
 			file.SetNamespace(cmp.Or(file.GetNamespace(), namespace))
-		}
-		if kind == "ConfigMap" && file.GetNamespace() != managerNamespace {
-			continue
 		}
 		if kind == "ManifestWork" || kind == "PlacementDecision" {
 			next.Warnings = append(next.Warnings, fmt.Sprintf("%s is left out: only controllers write that kind.", manifest.IDOf(file)))
@@ -92,7 +90,7 @@ func (s *Store) stored(file *unstructured.Unstructured) (*unstructured.Unstructu
 	case bindingKind:
 		found, exists = s.Placing.Bindings[key]
 	default:
-		found, exists = s.ConfigMaps[key]
+		found, exists = s.storedSource(file)
 	}
 	current := &unstructured.Unstructured{}
 	var err error

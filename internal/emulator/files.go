@@ -70,6 +70,10 @@ func (f *Files) admit(file string, obj *unstructured.Unstructured) error {
 		obj.SetNamespace("")
 	}
 	unknown, err := validate(obj)
+	if kind.Kind == "Secret" && obj.GetLabels()[addon.ValuesLabel] == "" && (err != nil || len(unknown) > 0) {
+		// A folder may hold others' Secrets, encrypted ones among them.
+		return nil
+	}
 	id := manifest.IDOf(obj)
 	for _, field := range unknown {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("%s: %s: %v is ignored.", file, id, field))

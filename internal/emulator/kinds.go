@@ -53,6 +53,7 @@ var hubKinds = map[schema.GroupVersionKind]func() metav1.Object{
 	schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWork"):              func() metav1.Object { return &workv1.ManifestWork{} },
 	v1alpha1.Resource.GroupVersion().WithKind(addon.Kind):                          func() metav1.Object { return &v1alpha1.AddonDefinition{} },
 	corev1.SchemeGroupVersion.WithKind("ConfigMap"):                                func() metav1.Object { return &corev1.ConfigMap{} },
+	corev1.SchemeGroupVersion.WithKind("Secret"):                                   func() metav1.Object { return &corev1.Secret{} },
 }
 
 // typedOf decodes an object of one of hubKinds, and returns the fields that its type does not have.

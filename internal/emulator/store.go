@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -17,6 +18,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/internal/hubapi"
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -35,11 +37,16 @@ type Store struct {
 	configs map[addonv1.ConfigReferent]*unstructured.Unstructured
 	// definitions are too.
 	definitions map[string]*unstructured.Unstructured
+	// sources are the objects behind Sources.
+	sources map[resolve.SourceID]runtime.Object
 }
 
 // NewStore returns a hub without objects.
 func NewStore() *Store {
-	return &Store{Hub: fleet.NewHub(), configs: map[addonv1.ConfigReferent]*unstructured.Unstructured{}, definitions: map[string]*unstructured.Unstructured{}}
+	return &Store{
+		Hub: fleet.NewHub(), configs: map[addonv1.ConfigReferent]*unstructured.Unstructured{}, definitions: map[string]*unstructured.Unstructured{},
+		sources: map[resolve.SourceID]runtime.Object{},
+	}
 }
 
 // AddUnstructured stores an object in any of its API versions.
@@ -67,6 +74,7 @@ func (s *Store) AddUnstructured(obj *unstructured.Unstructured) error {
 func (s *Store) Add(obj metav1.Object) {
 	obj.SetManagedFields(nil)
 	key := types.NamespacedName{Namespace: obj.GetNamespace(), Name: obj.GetName()}
+	s.addSource(obj)
 	switch obj := obj.(type) {
 	case *addonv1.ManagedClusterAddOn:
 		s.MCAs[key] = obj
@@ -81,7 +89,9 @@ func (s *Store) Add(obj metav1.Object) {
 	case *clusterv1beta2.ManagedClusterSetBinding:
 		s.Placing.Bindings[key] = obj
 	case *corev1.ConfigMap:
-		s.ConfigMaps[key] = obj
+		if manager := s.Sources.ManagerNamespace; manager == "" || manager == key.Namespace {
+			s.ConfigMaps[key] = obj
+		}
 	case *workv1.ManifestWork:
 		if obj.Labels[addonv1.AddonNamespaceLabelKey] == "" {
 			s.AddWork(obj, false)

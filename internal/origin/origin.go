@@ -25,6 +25,11 @@ const (
 	Config     Kind = "AddOnDeploymentConfig"
 	Addon      Kind = "ManagedClusterAddOn"
 	Cluster    Kind = "ManagedCluster"
+	ConfigMap  Kind = "ConfigMap"
+	Secret     Kind = "Secret"
+	// Chart is the chart's own values, and Framework those that Berth gives in place of OCM's addon-framework.
+	Chart     Kind = "Chart"
+	Framework Kind = "Framework"
 	// DeployType is a built-in addon's own choice for the cluster, such as VolSync's OLM mode.
 	DeployType Kind = "DeployType"
 	// Running is what the cluster has already, and PreviousManager what another manager gave it.
@@ -37,6 +42,8 @@ type Origin struct {
 	Kind Kind `json:"kind"`
 	// Name is that of the object, with its namespace.
 	Name string `json:"name,omitempty"`
+	// Part is the key, label, variable or overlay of it that set a value.
+	Part string `json:"part,omitempty"`
 
 	// Ignored is a namespace in the MCA's spec.installNamespace, which the addon does not honour.
 	Ignored string `json:"ignored,omitempty"`
@@ -54,7 +61,13 @@ func Of(kind Kind, obj metav1.Object) Origin {
 
 // String completes "It comes from ...".
 func (o Origin) String() string {
-	return cmp.Or(map[Kind]string{Definition: "the addon's definition", DeployType: "the addon's deploy type"}[o.Kind], string(o.Kind)+" "+o.Name)
+	whole := cmp.Or(map[Kind]string{
+		Definition: "the addon's definition", DeployType: "the addon's deploy type", Chart: "the chart", Framework: "Berth, as OCM's addon-framework would",
+	}[o.Kind], string(o.Kind)+" "+o.Name)
+	if o.Part != "" {
+		return o.Part + " of " + whole
+	}
+	return whole
 }
 
 // Why completes "The addon runs in the namespace, ...".

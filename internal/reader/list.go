@@ -108,6 +108,9 @@ func (r Reader) SurveyConfiguration(ctx context.Context, s *emulator.Store) erro
 
 // SurveyAddon adds the objects that the addon itself reads, or warns that it may not. namespace is the manager's.
 func (r Reader) SurveyAddon(ctx context.Context, s *emulator.Store, a *addon.Addon, namespace string) error {
+	if err := r.surveyInputs(ctx, s, a, namespace); err != nil {
+		return err
+	}
 	if a.ConfigMapSelector == "" {
 		return nil
 	}

@@ -8,14 +8,16 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Hidden stands for a value.
 const Hidden = "(hidden)"
 
 const (
-	// shortValue is the length below which a value, such as "1" or "app", would be found in most texts by chance.
-	shortValue = 6
+	// ShortValue is the length below which a value, such as "1" or "app", would be found in most texts by chance.
+	ShortValue = 6
 	// shortestPart keeps a replica count from being a secret because a random password has that digit.
 	shortestPart = 3
 )
@@ -29,10 +31,12 @@ type Set struct {
 // With returns a set that hides the texts too.
 func (s Set) With(texts ...string) Set {
 	s.values, s.spellings = slices.Clip(s.values), slices.Clip(s.spellings)
+	known := sets.New(s.values...)
 	for _, text := range texts {
-		if strings.TrimSpace(text) == "" || slices.Contains(s.values, text) {
+		if strings.TrimSpace(text) == "" || known.Has(text) {
 			continue
 		}
+		known.Insert(text)
 		s.values = append(s.values, text)
 		for _, piece := range pieces(text) {
 			s.spellings = append(s.spellings, spellingsOf(piece)...)
@@ -48,7 +52,15 @@ func (s Set) WithParts(texts ...string) Set {
 
 // And returns a set that hides what either does.
 func (s Set) And(other Set) Set {
-	return s.With(other.values...)
+	if len(s.values) == 0 {
+		return other
+	}
+	return Set{slices.Concat(s.values, other.values), slices.Concat(s.spellings, other.spellings)}
+}
+
+// Empty reports whether the set hides nothing.
+func (s Set) Empty() bool {
+	return len(s.values) == 0
 }
 
 // hasPart goes line by line, since a template may have indented the text.

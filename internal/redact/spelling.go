@@ -34,7 +34,7 @@ func pieces(value string) []string {
 // lines leaves out those that are only a file's punctuation.
 func lines(value string) (found []string) {
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); strings.ContainsFunc(line, inWord) || len(line) >= shortValue {
+		if line = strings.TrimSpace(line); strings.ContainsFunc(line, inWord) || len(line) >= ShortValue {
 			found = append(found, line)
 		}
 	}
@@ -42,7 +42,7 @@ func lines(value string) (found []string) {
 }
 
 func spellingsOf(value string) []spelling {
-	short := len(value) < shortValue
+	short := len(value) < ShortValue
 	texts := slices.Concat(quoted(value), escaped(value))
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		if texts = append(texts, encoding.EncodeToString([]byte(value))); !short {

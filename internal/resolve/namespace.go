@@ -23,7 +23,7 @@ const (
 
 func withNamespace(in Input, r Resolved) (_ Resolved, err error) {
 	r.Answer, err = installns.Resolve(installns.Question{
-		Namespaces: in.Addon.Namespace, Config: r.Config, Annotations: in.MCA.Annotations, Running: in.whereabouts(installns.CRDDefault).Namespace,
+		Namespaces: in.Addon.Namespace, Config: r.Config, Bases: r.Bases(), Annotations: in.MCA.Annotations, Running: in.whereabouts(installns.CRDDefault).Namespace,
 	})
 	wanted := r.Answer.Namespace
 	r.From = in.whereabouts(wanted)
@@ -88,7 +88,9 @@ func (in Input) losesChoice(r Resolved) bool {
 	if r.Config == nil || r.Answer.Source != installns.FromDefault || !InSpec(in.MCA, addonv1.ConfigReferent{Namespace: r.Config.Namespace, Name: r.Config.Name}) {
 		return false
 	}
-	return r.From.Hold == stored.HoldConfig || r.From.Origin.Kind == origin.Config && r.From.Origin.Name != origin.Of(origin.Config, r.Config).Name
+	return r.From.Hold == stored.HoldConfig || r.From.Origin.Kind == origin.Config && !slices.ContainsFunc(r.configOrigins(nil), func(o origin.Origin) bool {
+		return o.Name == r.From.Origin.Name
+	})
 }
 
 // holder returns the first object with data that a move out of the namespace would leave.

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"fmt"
+	"slices"
 
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
@@ -13,7 +14,13 @@ import (
 const CleanupAnnotation = "berth.dev/namespace-cleanup"
 
 func withPolicy(in Input, r Resolved) (_ Resolved, err error) {
-	r.Policy, r.Origins.Policy, err = in.policy(r.Config)
+	config := r.Config
+	for _, next := range slices.Backward(r.chain) {
+		if _, set := next.Annotations[CleanupAnnotation]; set {
+			config = next
+		}
+	}
+	r.Policy, r.Origins.Policy, err = in.policy(config)
 	return r, err
 }
 

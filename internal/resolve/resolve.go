@@ -2,6 +2,7 @@
 package resolve
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -30,6 +31,8 @@ type Input struct {
 	Configs        map[addonv1.ConfigReferent]Config
 	OwnConfigs     map[addonv1.AddOnConfig]OwnConfig
 	ConfigMaps     []*corev1.ConfigMap
+	Sources        Sources
+	Dependencies   Dependencies
 	// Running holds the state of each agent work. Halfway through a move they differ.
 	Running []stored.State
 	// Data names the objects in those works that hold data, or may own some.
@@ -48,11 +51,15 @@ type Resolved struct {
 
 	Cluster  addon.Cluster
 	Variant  addon.Variant
+	Layers   Layers
 	Settings render.Workloads
 	Policy   addon.CleanupPolicy
 	Origins  Origins
 	// Notices name the settings that cannot apply.
 	Notices []string
+
+	// chain holds Config and then its bases.
+	chain []*addonv1.AddOnDeploymentConfig
 }
 
 // Origins says where each part came from, the weakest first. That of the namespace is part of the state.
@@ -68,6 +75,9 @@ func Resolve(in Input) (Resolved, *Problem) {
 	if problem != nil {
 		return Resolved{}, problem
 	}
+	if r.chain, problem = in.chainOf(r.Config); problem != nil {
+		return Resolved{}, problem
+	}
 	for _, step := range []func(Input, Resolved) (Resolved, error){withPolicy, withContent, withNamespace, withSettings} {
 		var err error
 		if r, err = step(in, r); err != nil {
@@ -77,15 +87,28 @@ func Resolve(in Input) (Resolved, *Problem) {
 	if host := in.MCA.Annotations[addonv1.HostingClusterNameAnnotationKey]; host != "" {
 		r.Notices = append(r.Notices, fmt.Sprintf("Hosted mode is not supported: the addon runs on this cluster, not on %s.", host))
 	}
-	return r, nil
+	// What someone has to correct is told before what passes by itself.
+	layers, problem := in.layers()
+	if problem = cmp.Or(in.checkDependencies(), problem, in.awaitDependencies(r)); problem != nil {
+		return Resolved{}, problem
+	}
+	return r.withLayers(layers), nil
 }
 
-// Spec returns the config's, or an empty one.
+// Spec returns the config's over those of its bases, or an empty one.
 func (r Resolved) Spec() addonv1.AddOnDeploymentConfigSpec {
 	if r.Config == nil {
 		return addonv1.AddOnDeploymentConfigSpec{}
 	}
-	return r.Config.Spec
+	spec := r.Config.Spec
+	for _, base := range r.Bases() {
+		spec = extended(base.Spec, spec)
+	}
+	return spec
+}
+
+func isOpenShift(cluster *clusterv1.ManagedCluster) bool {
+	return strings.EqualFold(cluster.Labels["vendor"], "OpenShift")
 }
 
 func withContent(in Input, r Resolved) (_ Resolved, err error) {
@@ -93,7 +116,7 @@ func withContent(in Input, r Resolved) (_ Resolved, err error) {
 		return r, fmt.Errorf("%s has %d variables, and the limit is %d; remove those that the addon does not use", origin.Of(origin.Config, r.Config), n, render.MaxVariables)
 	}
 	r.Cluster = addon.Cluster{
-		Name: in.Cluster, KubeVersion: in.ManagedCluster.Status.Version.Kubernetes, OpenShift: strings.EqualFold(in.ManagedCluster.Labels["vendor"], "OpenShift"),
+		Name: in.Cluster, KubeVersion: in.ManagedCluster.Status.Version.Kubernetes, OpenShift: isOpenShift(in.ManagedCluster),
 	}
 	r.Variant, err = in.Addon.VariantFor(addon.Target{Cluster: r.Cluster, Annotations: in.MCA.Annotations, Config: r.Spec(), ConfigMaps: in.ConfigMaps})
 	r.Notices = append(r.Notices, r.Variant.Notices...)
@@ -101,9 +124,7 @@ func withContent(in Input, r Resolved) (_ Resolved, err error) {
 	if r.Variant.Content != in.Addon.Content {
 		r.Origins.Content = origin.Of(origin.Addon, in.MCA)
 	}
-	if len(r.Spec().CustomizedVariables) > 0 {
-		r.Origins.Values = append(r.Origins.Values, origin.Of(origin.Config, r.Config))
-	}
+	r.Origins.Values = append(r.Origins.Values, r.configOrigins(func(spec addonv1.AddOnDeploymentConfigSpec) bool { return len(spec.CustomizedVariables) > 0 })...)
 	return r, err
 }
 
@@ -119,9 +140,7 @@ func withSettings(in Input, r Resolved) (Resolved, error) {
 		}
 		r.Origins.Settings = append(r.Origins.Settings, origin.Of(origin.Cluster, in.ManagedCluster))
 	}
-	if r.Config != nil {
-		r.Origins.Settings = append(r.Origins.Settings, origin.Of(origin.Config, r.Config))
-	}
+	r.Origins.Settings = append(r.Origins.Settings, r.configOrigins(nil)...)
 	spec := r.Spec()
 	r.Settings = render.Workloads{
 		NodePlacement: spec.NodePlacement, Registries: slices.Concat(own.Registries, spec.Registries), Resources: spec.ResourceRequirements, Proxy: spec.ProxyConfig,

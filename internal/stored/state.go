@@ -68,6 +68,8 @@ type State struct {
 	Upgraded bool `json:"upgraded,omitempty"`
 	// Expires is when the first of its generated certificates does.
 	Expires time.Time `json:"expires,omitzero"`
+	// Sensitive are the fields, outside Secrets, that hold a value from a Secret of the hub's.
+	Sensitive []Field `json:"sensitive,omitempty"`
 
 	Release  Release  `json:"release,omitzero"`
 	Progress Progress `json:"progress,omitzero"`
@@ -76,6 +78,12 @@ type State struct {
 	Generated string `json:"-"`
 	// Notices are only in a state of version 1.
 	Notices []string `json:"-"`
+}
+
+// Field is a place in an object. Its path has the syntax of internal/valuepath.
+type Field struct {
+	Object manifest.ID `json:"object"`
+	Path   string      `json:"path"`
 }
 
 // Annotations returns the state as it is stored.

@@ -75,6 +75,13 @@ registration:
   # [{name: example.com/agents, ca: {name: agents-ca}}]. The CA's namespace defaults to the release's.
   signers: []
 
+# What a definition's valuesFrom may read besides the ConfigMaps of the release's namespace. The manager asks only for objects
+# with the label berth.dev/values=true, but RBAC cannot say so: the last two are rights on all such objects of the hub.
+valuesFrom:
+  managerSecrets: false
+  clusterConfigMaps: false
+  clusterSecrets: false
+
 # 0 leaves the manager's default.
 workers: 0
 kubeAPI:

@@ -38,7 +38,7 @@ const elsewhere = "berth-check"
 
 // Check renders the addon with its definition's values and returns the findings, the gravest first.
 func Check(a *addon.Addon) []Finding {
-	findings := slices.Concat(lookups(a.Content.Chart), variables(a), rendered(a))
+	findings := slices.Concat(lookups(a.Content.Chart), variables(a), paths(a), rendered(a))
 	order := []Severity{Error, Warning, Info}
 	slices.SortStableFunc(findings, func(x, y Finding) int {
 		return cmp.Compare(slices.Index(order, x.Severity), slices.Index(order, y.Severity))
@@ -53,12 +53,16 @@ func Unrendered(a *addon.Addon, err error) Finding {
 }
 
 func rendered(a *addon.Addon) []Finding {
-	in := render.Input{Definition: &a.Definition, Content: a.Content, Namespace: a.Namespace.Default, ClusterName: "cluster1"}
+	in := render.Input{Definition: &a.Definition, Content: a.Content, Namespace: a.Namespace.Default, ClusterName: "cluster1", Layers: render.StandIns(a)}
 	out, report, err := render.Inspect(in)
 	if err != nil {
-		return []Finding{Unrendered(a, err)}
+		finding := Unrendered(a, err)
+		if readsDocuments(a) {
+			finding.Severity, finding.Fix = Warning, "If valuesFrom supplies what it lacks, check it with berth render. "+finding.Fix
+		}
+		return []Finding{finding}
 	}
-	var findings []Finding
+	findings := overlays(in)
 	in.Namespace, in.Generated = elsewhere, out.Generated
 	if moved, movedReport, err := render.Inspect(in); err == nil {
 		out, report = moved, movedReport

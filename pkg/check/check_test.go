@@ -96,12 +96,19 @@ var _ = Describe("Check", func() {
 	It("finds rules and variables that have no effect, errors first", func() {
 		a := withTemplate("")
 		a.Objects = []addon.Rule{{Kind: "Service", Name: "a*", CopyTo: []string{"other"}}, {Kind: "Secret", Name: "tls"}}
-		a.Variables = map[string]string{"A": "size", "B": "open", "C": "sise", "D": "table"}
+		a.Variables = map[string]string{"A": "size", "B": "open", "C": "sise", "D": "size.deeper", "E": "table"}
 		Expect(check.Check(a)).To(HaveExactElements(
 			finding(check.Error, "variable C", "no value sise"),
-			finding(check.Error, "variable D", "map or a list"),
+			finding(check.Error, "variable D", "not a path"),
 			finding(check.Warning, "rule for Secret tls", "matches no object"),
 		))
+	})
+
+	It("stands in for facts, and finds a misspelt path and an overlay that does not render", func() {
+		a := withTemplate(`{{ $_ := required "no region" .Values.open }}{{ if eq .Values.size 2.0 }}{{ fail "too large" }}{{ end }}`)
+		a.Facts = []addon.Fact{{Path: "open", From: addon.LabelFact, Key: "region"}, {Path: "opne", From: addon.NameFact}}
+		a.Overlays = []addon.Overlay{{Values: map[string]any{"size": 3}}, {Values: map[string]any{"size": 2}}}
+		Expect(check.Check(a)).To(ConsistOf(finding(check.Warning, "facts[1]", "no value opne"), finding(check.Warning, "addon demo", "with overlays[1] alone")))
 	})
 
 	It("has only information on the greeter example", func(ctx SpecContext) {

@@ -15,7 +15,7 @@ func variables(a *addon.Addon) []Finding {
 	for _, name := range slices.Sorted(maps.Keys(a.Variables)) {
 		if err := render.ValidateVariable(a, a.Variables[name]); err != nil {
 			findings = append(findings, Finding{Error, "variable " + name, fmt.Sprintf("It sets no value: %v.", err),
-				"Map it to a single value of the chart. If the chart reads one that it does not declare, give it a default under values."})
+				"Map it to a value of the chart. If the chart reads one that it does not declare, give it a default under values."})
 		}
 	}
 	return findings

@@ -14,6 +14,7 @@ import (
 func newExplain(connection *connection) *cobra.Command {
 	s := &subject{connection: connection}
 	var output outputFlag
+	var values bool
 	cmd := &cobra.Command{
 		Use:   "explain",
 		Short: "Say which namespace an addon gets, why, and how to change it",
@@ -21,6 +22,9 @@ func newExplain(connection *connection) *cobra.Command {
 			"It reads the hub only when --cluster is given without -f. Objects that the files lack are assumed.",
 		Example: `  # A cluster of the hub
   berth explain --cluster cluster1
+
+  # Where each of its values comes from
+  berth explain --addon ./addon.yaml --cluster cluster1 --values
 
   # A new install with this config, with no hub
   berth explain -f config.yaml -o json
@@ -32,6 +36,9 @@ func newExplain(connection *connection) *cobra.Command {
 			c, err := s.installation(cmd)
 			if err != nil {
 				return err
+			}
+			if values {
+				return explainValues(cmd, c, output)
 			}
 			e, trouble := c.Explain()
 			if trouble != nil {
@@ -49,6 +56,7 @@ func newExplain(connection *connection) *cobra.Command {
 	}
 	s.bind(cmd, "hub objects", "the cluster to explain: one of the files', or else one of the hub's")
 	output.bind(cmd)
+	cmd.Flags().BoolVar(&values, "values", false, "list the chart's values instead, each with where it came from; those of Secrets are hidden")
 	return cmd
 }
 

@@ -29,7 +29,7 @@ func withoutSecrets(a *addon.Addon, findings []check.Finding) []check.Finding {
 		quoted := secrets
 		if finding.Object == "addon "+a.Name {
 			// A render has failed, so only their names tell which values were meant for a Secret.
-			quoted = secrets.With(redact.Suspects(a.Values)...)
+			quoted = secrets.With(redact.Suspects(supplied(a))...)
 		}
 		shown[i], shown[i].Message = finding, quoted.Hide(finding.Message)
 	}
@@ -37,7 +37,7 @@ func withoutSecrets(a *addon.Addon, findings []check.Finding) []check.Finding {
 }
 
 func renderedSecrets(a *addon.Addon) redact.Set {
-	out, _ := sandbox.ForCommand().Render(render.Input{Definition: &a.Definition, Content: a.Content, Namespace: a.Namespace.Default, ClusterName: "cluster1"}) // Its error is a finding.
+	out, _ := sandbox.ForCommand().Render(render.Input{Definition: &a.Definition, Content: a.Content, Namespace: a.Namespace.Default, ClusterName: "cluster1", Layers: render.StandIns(a)}) // Its error is a finding.
 	var objs []*unstructured.Unstructured
 	for _, obj := range out.Objects {
 		objs = append(objs, obj.Unstructured)
@@ -45,5 +45,14 @@ func renderedSecrets(a *addon.Addon) redact.Set {
 	for _, hook := range out.Hooks {
 		objs = append(objs, hook.Object.Unstructured)
 	}
-	return secretsOf(append(objs, a.Content.Manifests...)).WithParts(redact.Texts(a.Values)...)
+	return secretsOf(append(objs, a.Content.Manifests...)).WithParts(redact.Texts(supplied(a))...)
+}
+
+// supplied returns the definition's values and those of its overlays.
+func supplied(a *addon.Addon) []any {
+	documents := []any{a.Values}
+	for _, overlay := range a.Overlays {
+		documents = append(documents, overlay.Values)
+	}
+	return documents
 }

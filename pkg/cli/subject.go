@@ -35,7 +35,7 @@ func (s *subject) bind(cmd *cobra.Command, filesHold, clusterUsage string) {
 }
 
 func bindManagerNamespace(cmd *cobra.Command, namespace *string) {
-	cmd.Flags().StringVar(namespace, "manager-namespace", manager.OwnNamespace(), "the manager's namespace on the hub, which holds the revisions and the image-manifest ConfigMaps")
+	cmd.Flags().StringVar(namespace, "manager-namespace", manager.OwnNamespace(), "the manager's namespace on the hub, which holds the revisions, values and the image-manifest ConfigMaps")
 }
 
 // load returns an addon that has only its name if it is neither built in nor a path, and so may be the hub's.
@@ -97,6 +97,7 @@ func (s *subject) fromFiles(cmd *cobra.Command, a *addon.Addon) (fleet.Case, err
 	if err != nil {
 		return fleet.Case{}, err
 	}
+	survey.Sources.ManagerNamespace = s.managerNamespace
 	return survey.Assume(a, cluster)
 }
 

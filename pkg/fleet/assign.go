@@ -71,7 +71,11 @@ func (h Hub) settled(a *addon.Addon, cluster string) (plan.Snapshot, assignment)
 	}
 	meta.RemoveStatusCondition(&mca.Status.Conditions, addonv1.ManagedClusterAddOnConditionConfigured)
 	mca.Status.Conditions = append(mca.Status.Conditions, metav1.Condition{Type: addonv1.ManagedClusterAddOnConditionConfigured, Status: metav1.ConditionTrue})
-	return h.snapshot(a, cluster, mca), assigned
+	s := h.snapshot(a, cluster, mca)
+	var waits []string
+	s.Dependencies, waits = afterWaiting(s)
+	assigned.doubts = append(assigned.doubts, waits...)
+	return s, assigned
 }
 
 // hashOf leaves a cluster the revision that it has of a definition that has been deleted.

@@ -62,6 +62,7 @@ func (h Hub) Assume(a *addon.Addon, cluster string) (Case, error) {
 	cluster = cmp.Or(cluster, AssumedCluster)
 	warnings := h.otherAddons(a.Name)
 	h = h.Clone()
+	h.assumeInputs(a, cluster)
 	if h.Clusters[cluster] == nil {
 		h.Clusters[cluster] = &clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: cluster}}
 	}
@@ -103,12 +104,15 @@ func (h Hub) adoptNamespaces(named []addonv1.AddOnConfig) {
 			config.Namespace = ref.Namespace
 			h.Configs[ref.ConfigReferent] = config
 			delete(h.Configs, bare)
+			if base, extends := resolve.BaseOf(config.AddOnDeploymentConfig); extends && base.Namespace != "" {
+				h.adoptNamespaces([]addonv1.AddOnConfig{{ConfigReferent: base}})
+			}
 		}
 	}
 }
 
 func (h Hub) onlyConfig() ([]addonv1.AddOnConfig, error) {
-	refs := h.configRefs()
+	refs := slices.DeleteFunc(h.configRefs(), h.extended)
 	switch len(refs) {
 	case 0:
 		return nil, nil
@@ -135,7 +139,7 @@ func (h Hub) unused(s plan.Snapshot, named []addonv1.AddOnConfig) []string {
 	}
 	var warnings []string
 	for _, ref := range h.configRefs() {
-		if !names(named, ref) {
+		if !names(named, ref) && !h.extended(ref) {
 			warnings = append(warnings, fmt.Sprintf("%s is not applied: no addon names it. Add it to spec.configs of ManagedClusterAddOn %s/%s.",
 				describe(ref), s.Cluster, s.Addon.Name))
 		}

@@ -100,7 +100,7 @@ func (c Change) edited(config addonv1.AddOnConfig) bool {
 
 // shield says why an edit to a config that would otherwise count does not reach a cluster.
 func (c Change) shield(before, after assignment) string {
-	if slices.ContainsFunc(after.configs(), c.edited) {
+	if slices.ContainsFunc(c.After.withBases(after.configs()), c.edited) {
 		return ""
 	}
 	for lower := range after.layer {
@@ -128,8 +128,9 @@ func bypass(before, edited plan.Snapshot) []string {
 		describe(addonv1.ConfigReferent{Namespace: after.Config.Namespace, Name: after.Config.Name}), after.Answer.Namespace, was.Answer.Namespace)}
 }
 
-// unnamed warns of edited configs that none of the changes' addons names.
+// unnamed warns of edited configs that none of the changes' addons names, and of those that OCM cannot stage.
 func unnamed(changes []Change) (warnings []string) {
+	warnings = changes[0].unstaged()
 	var named []addonv1.AddOnConfig
 	for _, c := range changes {
 		named = append(named, namedBy(c.After.CMAs[c.Addon.Name])...)
@@ -140,7 +141,7 @@ func unnamed(changes []Change) (warnings []string) {
 		}
 	}
 	for _, ref := range changes[0].After.configRefs() {
-		if changes[0].edited(addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref}) && !names(named, ref) {
+		if changes[0].edited(addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref}) && !names(named, ref) && !changes[0].After.extended(ref) {
 			warnings = append(warnings, fmt.Sprintf("%s changes nothing here: no addon in this plan names it.", describe(ref)))
 		}
 	}

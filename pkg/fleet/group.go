@@ -55,6 +55,7 @@ func anonymous(s plan.Snapshot) plan.Snapshot {
 	}
 	configs := map[addonv1.ConfigReferent]plan.Config{}
 	for ref, config := range s.Configs {
+		configs[ref] = config // An annotation may name it as a base.
 		config.AddOnDeploymentConfig = new(*config.AddOnDeploymentConfig)
 		rename(&ref.Namespace)
 		rename(&config.Namespace)

@@ -14,6 +14,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/berth-addon/berth/internal/placement"
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -28,6 +29,8 @@ type Hub struct {
 	Clusters   map[string]*clusterv1.ManagedCluster
 	Configs    map[addonv1.ConfigReferent]plan.Config
 	ConfigMaps map[types.NamespacedName]*corev1.ConfigMap
+	// Sources holds the ConfigMaps and Secrets that a definition may name.
+	Sources resolve.Sources
 	// Works are by cluster.
 	Works map[string][]Work
 	// Placed holds the clusters of each Placement whose decisions are known.
@@ -58,6 +61,7 @@ func NewHub() Hub {
 		Clusters:   map[string]*clusterv1.ManagedCluster{},
 		Configs:    map[addonv1.ConfigReferent]plan.Config{},
 		ConfigMaps: map[types.NamespacedName]*corev1.ConfigMap{},
+		Sources:    resolve.NewSources(""),
 		Works:      map[string][]Work{},
 		Placed:     map[addonv1.PlacementRef][]string{},
 		Placing:    placement.NewObjects(),
@@ -73,7 +77,7 @@ func (h Hub) Clone() Hub {
 	return Hub{
 		CMAs: maps.Clone(h.CMAs), MCAs: maps.Clone(h.MCAs), Clusters: maps.Clone(h.Clusters), Configs: maps.Clone(h.Configs),
 		ConfigMaps: maps.Clone(h.ConfigMaps), Works: maps.Clone(h.Works), Placed: maps.Clone(h.Placed), Placing: h.Placing.Clone(),
-		Definitions: maps.Clone(h.Definitions), Revisions: maps.Clone(h.Revisions), Loaded: maps.Clone(h.Loaded),
+		Definitions: maps.Clone(h.Definitions), Revisions: maps.Clone(h.Revisions), Loaded: maps.Clone(h.Loaded), Sources: h.Sources.Clone(),
 	}
 }
 
@@ -95,7 +99,7 @@ func (h Hub) snapshot(a *addon.Addon, cluster string, mca *addonv1.ManagedCluste
 		}
 	}
 	s.Configs = h.configsOf(s.Definition.Apply(s.MCA))
-	return s
+	return h.withInputs(s)
 }
 
 func (h Hub) mca(addonName, cluster string) *addonv1.ManagedClusterAddOn {
@@ -112,6 +116,7 @@ func (h Hub) configsOf(mca *addonv1.ManagedClusterAddOn) map[addonv1.ConfigRefer
 			configs[ref] = config
 		}
 	}
+	h.addBases(configs)
 	return configs
 }
 

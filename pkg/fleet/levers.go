@@ -70,7 +70,9 @@ func (c Case) configLevers(choice plan.Choice) []Lever {
 		return fmt.Sprintf(`kubectl patch %s --type merge -p '{"spec":{"agentInstallNamespace":"%s"}}'`, config, namespace)
 	}
 	levers := []Lever{{"choose another namespace" + reach, []string{set("NAMESPACE")}}}
-	switch {
+	switch own := choice.Config.Namespace + "/" + choice.Config.Name; {
+	case choice.Answer.Evidence == installns.Chosen && choice.Answer.Origin.Name != own:
+		// The choice is a base's, and this config has none to withdraw.
 	case choice.Answer.Evidence == installns.Chosen || choice.Answer.Source == installns.FromRunning:
 		levers = append(levers, Lever{"withdraw the choice" + reach, []string{set("")}})
 	case choice.Config.Spec.AgentInstallNamespace == installns.CRDDefault:

@@ -176,6 +176,9 @@ func (p *predictor) rendered(cluster string, borrow, shared bool) prediction {
 	if configs := assigned.configs(); p.Diff && len(configs) > 0 {
 		result.configHash = named.Configs[configs[len(configs)-1].ConfigReferent].Hash
 	}
+	if p.Diff {
+		result.configHash += next.Intent.LayersHash()
+	}
 	before, earlier := p.Before.settled(p.Addon, cluster)
 	if result.Action == Unchanged {
 		result.Shield = p.shield(earlier, assigned)

@@ -42,6 +42,7 @@ type Cache struct {
 	// hashCMAs runs the framework's controller that fills in the config hashes of the CMAs.
 	hashCMAs func(ctx context.Context, workers int)
 
+	inputs  inputs
 	written writeLog
 	rollout rolloutMeter
 	// parsed holds a plan.Config by ConfigReferent, and departed the last state of a deleted MCA by Key.
@@ -51,6 +52,7 @@ type Cache struct {
 // NewCache prepares the watches. namespace is the manager's own.
 func NewCache(client *Client, addons []*addon.Addon, namespace string) (*Cache, error) {
 	c := &Cache{client: client, configMaps: map[string]cache.SharedIndexInformer{}}
+	c.inputs.namespace, c.inputs.watches = namespace, map[topic]*onDemand{}
 	for _, a := range addons {
 		feeds, err := client.feedsOf(a.Name)
 		if err != nil {
@@ -100,6 +102,7 @@ func (c *Client) mcaInformer(name string) cache.SharedIndexInformer {
 // Start runs the watches until the context ends, and returns once they are all complete.
 // Planning from a part would take a running addon for a new or a deleted one.
 func (c *Cache) Start(ctx context.Context) error {
+	c.inputs.ctx = ctx
 	informers := []cache.SharedIndexInformer{c.own, c.clusters, c.cmas, c.configs}
 	for _, feeds := range c.addons.all() {
 		informers = append(informers, feeds.mcas, feeds.inherited)
@@ -131,7 +134,7 @@ func dropManagedFields(obj any) (any, error) {
 	return obj, nil
 }
 
-// slimCluster keeps what planning reads. Clusters report claims and capacity all day.
+// slimCluster keeps what planning reads. Clusters report their capacity all day.
 func slimCluster(obj any) (any, error) {
 	cluster, ok := obj.(*clusterv1.ManagedCluster)
 	if !ok {
@@ -141,7 +144,7 @@ func slimCluster(obj any) (any, error) {
 		ObjectMeta: metav1.ObjectMeta{
 			Name: cluster.Name, UID: cluster.UID, ResourceVersion: cluster.ResourceVersion, Labels: cluster.Labels, DeletionTimestamp: cluster.DeletionTimestamp,
 		},
-		Status: clusterv1.ManagedClusterStatus{Version: cluster.Status.Version},
+		Status: clusterv1.ManagedClusterStatus{Version: cluster.Status.Version, ClusterClaims: cluster.Status.ClusterClaims},
 	}
 	if mirrors, set := cluster.Annotations[clusterv1.ClusterImageRegistriesAnnotationKey]; set {
 		slim.Annotations = map[string]string{clusterv1.ClusterImageRegistriesAnnotationKey: mirrors}

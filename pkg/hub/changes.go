@@ -52,12 +52,15 @@ func handle[T any](informer cache.SharedIndexInformer, changed func(before, afte
 func (c *Cache) Subscribe(wake Wake) error {
 	c.wakeDoubted(wake)
 	errs := []error{
+		c.subscribeInputs(wake),
 		handle(c.own, c.workChanged(c.own, wake)),
 		handle(c.configs, c.configChanged(wake)),
 		handle(c.clusters, func(before, after *clusterv1.ManagedCluster, initial bool) {
 			if !initial && !sameCluster(before, after) {
 				for name := range c.addons.all() {
-					wake(Key{cmp.Or(after, before).Name, name}, Normal)
+					if key := (Key{cmp.Or(after, before).Name, name}); c.inputs.concerns(key, before, after) {
+						wake(key, Normal)
+					}
 				}
 			}
 		}),

@@ -59,6 +59,7 @@ func (c *Cache) Snapshot(key Key) (plan.Snapshot, error) {
 // Forget drops what is remembered of an addon that has left nothing behind.
 func (c *Cache) Forget(key Key) {
 	c.departed.Delete(key)
+	c.inputs.begin(key, nil)
 }
 
 // parse converts a config once, however many clusters share it.

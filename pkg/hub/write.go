@@ -101,6 +101,7 @@ func (c *Cache) SetStatus(ctx context.Context, mca *addonv1.ManagedClusterAddOn,
 			HealthCheck      addonv1.HealthCheck           `json:"healthCheck"`
 			SupportedConfigs []addonv1.ConfigGroupResource `json:"supportedConfigs"`
 			ConfigReferences []addonv1.ConfigReference     `json:"configReferences"`
+			RelatedObjects   []addonv1.ObjectReference     `json:"relatedObjects"`
 			// Registrations is left out unless it changes, and null when the last one goes.
 			Registrations *[]addonv1.RegistrationConfig `json:"registrations,omitempty"`
 		} `json:"status"`
@@ -108,6 +109,7 @@ func (c *Cache) SetStatus(ctx context.Context, mca *addonv1.ManagedClusterAddOn,
 	patch.Metadata.ResourceVersion = mca.ResourceVersion
 	patch.Status.Conditions, patch.Status.HealthCheck = status.Conditions, status.HealthCheck
 	patch.Status.SupportedConfigs, patch.Status.ConfigReferences = status.SupportedConfigs, status.ConfigReferences
+	patch.Status.RelatedObjects = status.RelatedObjects
 	if status.Namespace != "" {
 		patch.Status.Namespace = &status.Namespace
 	}

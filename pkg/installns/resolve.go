@@ -28,6 +28,8 @@ type Question struct {
 	Namespaces addon.Namespaces
 	// Config is nil when the addon has none. It needs its managed fields.
 	Config *addonv1.AddOnDeploymentConfig
+	// Bases are the configs that it extends, the nearest first. Each counts where those before it make no choice.
+	Bases []*addonv1.AddOnDeploymentConfig
 	// Annotations are those of the v1beta1 ManagedClusterAddOn.
 	Annotations map[string]string
 	// Running is where the agent is now, if anywhere.
@@ -56,19 +58,13 @@ type Consideration struct {
 // Resolve picks the namespace. A value that the API server filled in never counts as a choice.
 func Resolve(q Question) (Answer, error) {
 	answer := Answer{Evidence: Unset}
-	finding := "the addon has none"
-	if q.Config != nil {
-		evidence, basis, err := weigh(q.Config)
-		if err != nil {
-			return Answer{}, err
-		}
-		answer.Evidence, finding = evidence, fmt.Sprintf("%s/%s is %s: %s", q.Config.Namespace, q.Config.Name, evidence, basis)
+	config, err := answer.weighAll(q)
+	if err != nil {
+		return Answer{}, err
 	}
-	answer.consider(FromConfig, finding)
-
 	switch {
 	case answer.Evidence == Chosen:
-		answer.Namespace, answer.Origin = q.Config.Spec.AgentInstallNamespace, origin.Of(origin.Config, q.Config)
+		answer.Namespace, answer.Origin = config.Spec.AgentInstallNamespace, origin.Of(origin.Config, config)
 	case answer.Evidence == Undecidable && q.Running == CRDDefault:
 		answer.consider(FromRunning, "the addon already runs in "+CRDDefault+", and a doubt moves nothing")
 		answer.Namespace, answer.Origin = CRDDefault, origin.Origin{Kind: origin.Running}
@@ -76,10 +72,33 @@ func Resolve(q Question) (Answer, error) {
 		answer.fallBack(q)
 	}
 	if answer.Evidence == Undecidable && answer.Source != FromAddOn {
-		answer.Origin.Ambiguous = q.Config.Namespace + "/" + q.Config.Name
+		answer.Origin.Ambiguous = config.Namespace + "/" + config.Name
 	}
 	answer.Message = answer.Origin.Why()
 	return answer, check(answer, q.Namespaces)
+}
+
+// weighAll notes the evidence, and returns the config that has it: the first that chooses, or else the first that may have.
+func (a *Answer) weighAll(q Question) (deciding *addonv1.AddOnDeploymentConfig, _ error) {
+	if q.Config == nil {
+		a.consider(FromConfig, "the addon has none")
+		return nil, nil
+	}
+	for _, config := range append([]*addonv1.AddOnDeploymentConfig{q.Config}, q.Bases...) {
+		evidence, basis, err := weigh(config)
+		if err != nil {
+			return nil, err
+		}
+		a.consider(FromConfig, fmt.Sprintf("%s/%s is %s: %s", config.Namespace, config.Name, evidence, basis))
+		if evidence == Chosen || a.Evidence == Unset {
+			a.Evidence, deciding = evidence, config
+		}
+		// A doubt moves nothing, not even to the namespace that a base chose.
+		if evidence == Chosen || evidence == Undecidable && q.Running == CRDDefault {
+			break
+		}
+	}
+	return deciding, nil
 }
 
 func (a *Answer) consider(source Source, finding string) {

@@ -35,7 +35,7 @@ type Policy struct {
 
 // Choice is where a settled configuration puts the agent.
 type Choice struct {
-	// Config is nil when the addon has none.
+	// Config is nil when the addon has none. It has the settings of those that it extends.
 	Config *addonv1.AddOnDeploymentConfig
 	// Answer is the namespace that the configuration asks for.
 	Answer installns.Answer
@@ -59,7 +59,7 @@ func Choose(s Snapshot) (Choice, *Trouble) {
 		return Choice{}, s.trouble(Reason(problem.Reason), problem.What, problem.Fix)
 	}
 	return Choice{
-		Config: r.Config, Answer: r.Answer, From: s.agent(r.From), To: agentOf(r.To, r.Notices),
+		Config: r.Extended(), Answer: r.Answer, From: s.agent(r.From), To: agentOf(r.To, r.Notices),
 		Policy: Policy{r.Policy, r.Origins.Policy.String()}, Origins: r.Origins, resolved: r,
 	}, nil
 }
@@ -68,6 +68,7 @@ func (s Snapshot) input() resolve.Input {
 	return resolve.Input{
 		Cluster: s.Cluster, Addon: s.Addon, Definition: s.Definition, MCA: s.MCA, CMA: s.CMA, ManagedCluster: s.ManagedCluster,
 		Configs: s.Configs, OwnConfigs: s.OwnConfigs, ConfigMaps: s.ConfigMaps, Running: s.states(), Data: s.data,
+		Sources: s.Sources, Dependencies: s.Dependencies,
 	}
 }
 

@@ -54,7 +54,7 @@ func (p *renderPass) intend(s Snapshot, now time.Time) (Intent, *Trouble) {
 	}
 	r := choice.resolved
 	extras, err := work.Encode(s.Addon.Name, r.Variant.Extras)
-	release := releaseOf(s.Addon, r, extras)
+	release := withLayers(releaseOf(s.Addon, r, extras), r.Layers.Values)
 	// The render of an install shows whether anything has changed, and so which release this is.
 	input, out, asked := p.answered(s, r, s.inputOf(r), release.Input)
 	if out = p.renewed(input, p.recovered(s, r, input, out), now); cmp.Or(out.err, err) != nil {
@@ -76,7 +76,8 @@ func (p *renderPass) intend(s Snapshot, now time.Time) (Intent, *Trouble) {
 	}
 	to.Claims, to.Generated, to.Expires, to.Release.Hooks = out.claims, string(out.Generated), out.Expires, len(out.hooks) > 0
 	to.Upgraded = to.Release.Number > 1 || r.From.Upgraded && r.From.Namespace == to.Namespace
-	choice.To = agentOf(to, slices.Concat(r.Notices, out.Notices, asked.notices(s, input, out)))
+	to.Sensitive = out.sensitive(s)
+	choice.To = agentOf(to, s.concealAll(slices.Concat(r.Notices, out.Notices, asked.notices(s, input, out))))
 	items := slices.DeleteFunc(slices.Concat(out.items, extras), func(item work.Item) bool { return !to.Upgraded && out.upgradeOnly[item.ID] })
 	if running := r.From.Namespace; change.Failed() && running != to.Namespace {
 		// A CRD's conversion webhook must be where the addon runs.
@@ -85,7 +86,7 @@ func (p *renderPass) intend(s Snapshot, now time.Time) (Intent, *Trouble) {
 		items = withCRDsOf(items, p.render(input))
 	}
 	intent := Intent{
-		Choice: choice, Items: items, Warnings: out.Warnings, wish: wishOf(s.Addon.Namespace, r.Settings, out),
+		Choice: choice, Items: items, Warnings: s.concealAll(out.Warnings), wish: wishOf(s.Addon.Namespace, r.Settings, out),
 		rendered: out, change: change, questions: asked, adoption: adopted,
 	}
 	if t := s.claimsRenamed(intent); t != nil {
@@ -100,7 +101,7 @@ func (s Snapshot) inputOf(r resolve.Resolved) render.Input {
 	}
 	return render.Input{
 		Definition: &s.Addon.Definition, Content: r.Variant.Content, Namespace: r.To.Namespace,
-		Values: r.Variant.Values, Variables: r.Variant.Variables, Workloads: r.Settings,
+		Values: r.Variant.Values, Layers: r.Layers.Values, Variables: r.Variant.Variables, Workloads: r.Settings,
 		ClusterName: r.Cluster.Name, KubeVersion: r.Cluster.KubeVersion, OpenShift: r.Cluster.OpenShift, Generated: s.generated(r.From),
 	}
 }

@@ -88,7 +88,7 @@ func trouble(reason Reason, format string, args ...any) *Trouble {
 
 // Waiting reports whether the reason is one that normally passes by itself.
 func (r Reason) Waiting() bool {
-	return r == NotConfigured || r == WaitingForRollout || r == OwnerOutdated || r.onCluster()
+	return r == NotConfigured || r == WaitingForRollout || r == WaitingForDependency || r == OwnerOutdated || r.onCluster()
 }
 
 // onCluster reports whether only the managed cluster can end this wait.

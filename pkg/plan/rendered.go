@@ -43,6 +43,9 @@ type rendered struct {
 	version string
 	// schemas remembers the look.Detail of each CRD, since clusters that use someone else's need it on every pass.
 	schemas sync.Map
+	// secretFields is the result of sensitive, once searched.
+	searched     sync.Once
+	secretFields []stored.Field
 }
 
 // again returns the input with the values that this render of it generated.

@@ -102,7 +102,7 @@ func (in installation) report(o outcome) Plan {
 		next.Report.Unprotected += len(slices.DeleteFunc(seen.Unprotected(), func(e work.Entry) bool { return e.ID.GroupKind() != work.NamespaceKind }))
 	}
 	next.RecheckAt, next.Report.Transition = firstAfter(in.now, o.rechecks), in.transition(next.Report.Since)
-	return next
+	return in.concealEvents(next)
 }
 
 func (in installation) since(reason Reason) time.Time {

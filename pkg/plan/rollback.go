@@ -83,6 +83,9 @@ func (in installation) whyStay() string {
 		return "nothing here was healthy before"
 	case in.Addon.Rollout.OnFailure == addon.Stop:
 		return "the addon's definition says to stop"
+	case in.Dependencies.Ailing(in.Addon.DependsOn) != "":
+		// The new objects may be sound. No deadline runs meanwhile.
+		return "the addon depends on " + in.Dependencies.Ailing(in.Addon.DependsOn) + ", which is not Available"
 	case in.next.Progress.Migrated || in.migrating(in.was):
 		return "an upgrade hook may have migrated data"
 	case previous.Namespace != in.next.Namespace && previous.Release.Source == in.next.Release.Source:

@@ -13,7 +13,8 @@ import (
 // Secrets returns the values that may be shown nowhere but in the works: those that the addon has, had when it
 // was last healthy, and is to have. intent may be nil. It unpacks records, so call it only with a text to hide.
 func (s Snapshot) Secrets(intent *Intent) redact.Set {
-	return redact.Set{}.With(slices.Concat(s.heldSecrets(), s.sourceSecrets(), intent.secrets())...).WithParts(redact.Texts(s.supplied())...)
+	return redact.Set{}.With(slices.Concat(s.heldSecrets(), s.sourceSecrets(), s.heldSensitive(), intent.secrets())...).
+		WithParts(redact.Texts(s.supplied())...).And(s.hubSecrets().All)
 }
 
 // quote hides the secrets in a text of the cluster's, the chart's or the hub's. It must come before any shortening.
@@ -39,6 +40,9 @@ func (s Snapshot) quoteUnrendered(text string) string {
 // supplied returns the definition's values and the variables, each of these under its name and the path that it sets.
 func (s Snapshot) supplied() []any {
 	found := []any{s.Addon.Values}
+	for _, overlay := range s.Addon.Overlays {
+		found = append(found, overlay.Values)
+	}
 	for _, config := range s.Configs {
 		for _, variable := range config.Spec.CustomizedVariables {
 			// A switch is no secret, even one called existingSecret.

@@ -35,11 +35,14 @@ type Snapshot struct {
 	MCA            *addonv1.ManagedClusterAddOn
 	CMA            *addonv1.ClusterManagementAddOn
 	ManagedCluster *clusterv1.ManagedCluster
-	// Configs holds those that the MCA refers to and that exist.
+	// Configs holds those that the MCA refers to, and their bases, as far as they exist.
 	Configs    map[addonv1.ConfigReferent]Config
 	ConfigMaps []*corev1.ConfigMap
 	// OwnConfigs are those of the addon's ConfigKinds that the MCA refers to and that exist.
 	OwnConfigs map[addonv1.AddOnConfig]resolve.OwnConfig
+	// Sources and Dependencies hold what the definition names under valuesFrom and dependsOn.
+	Sources      resolve.Sources
+	Dependencies resolve.Dependencies
 	// Works are the cluster's works that Berth wrote, for any addon, and those it is to take over.
 	Works []*work.Seen
 	// MayLackWorks is true when one may have lost its labels. The executor then asks the hub before it plans.

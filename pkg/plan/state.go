@@ -148,12 +148,12 @@ func (s Snapshot) installedIn() *string {
 			return nil
 		}
 	}
-	// After a restore the annotation also shows that the install hooks have run.
+	// After a restore the annotation also shows that the install hooks have run, and that there is no dependency to wait for.
 	release := agent.state.Release
 	if release.Hooks && release.Installing {
 		return nil
 	}
-	if agent.Fixed || agent.Namespace == s.Addon.Namespace.Default && agent.Hold == "" && !release.Hooks {
+	if agent.Fixed || agent.Namespace == s.Addon.Namespace.Default && agent.Hold == "" && !release.Hooks && len(s.Addon.DependsOn) == 0 {
 		agent.Namespace = ""
 	}
 	if !exists || agent.Namespace == s.MCA.Annotations[InstalledInAnnotation] {

@@ -39,6 +39,7 @@ func (in installation) status(o outcome) (*addonv1.ManagedClusterAddOnStatus, ou
 	status.SupportedConfigs = append(resolve.Supported(in.Addon), in.Definition.Supported()...)
 	status.Namespace = agent.Namespace
 	in.register(status)
+	status.RelatedObjects = resolve.RelatedObjects(in.MCA, in.Addon.DependsOn)
 	in.fillReferences(status)
 	running = in.deployed()
 	applied := in.setApplied(status, running, found)
@@ -71,7 +72,7 @@ func (in installation) escalate(troubles []*Trouble) (degraded *Trouble, pending
 	shown := meta.FindStatusCondition(in.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionDegraded)
 	for _, t := range troubles {
 		// The hub already shows that the cluster is offline, and its works' status is stale.
-		if t.Reason == WaitingForRollout || t.Reason == HandedBack || t.Reason.onCluster() && in.unreachable() {
+		if t.Reason == WaitingForRollout || t.Reason == WaitingForDependency || t.Reason == HandedBack || t.Reason.onCluster() && in.unreachable() {
 			continue
 		}
 		due := in.since(t.Reason).Add(t.Reason.grace(in.timeout()))
@@ -173,7 +174,7 @@ func (in installation) set(status *addonv1.ManagedClusterAddOnStatus, kind strin
 	const longest = 8000 // The API's limit is four times that.
 	condition := metav1.Condition{
 		Type: kind, Status: metav1.ConditionFalse, Reason: string(reason),
-		Message: strings.ToValidUTF8(shortened(message, longest), ""), LastTransitionTime: metav1.NewTime(in.now),
+		Message: strings.ToValidUTF8(shortened(in.conceal(message), longest), ""), LastTransitionTime: metav1.NewTime(in.now),
 	}
 	if value {
 		condition.Status = metav1.ConditionTrue

@@ -17,8 +17,9 @@ type Input struct {
 	Definition *addon.Definition `json:"-"`
 	Content    *addon.Content    `json:"-"`
 	Namespace  string
-	// Values and then Variables override the definition's values.
+	// Values, then Layers and then Variables override the definition's values.
 	Values    map[string]any
+	Layers    []Layer `json:",omitempty"`
 	Variables []addon.Variable
 	// Workloads is applied to every rendered workload.
 	Workloads   Workloads

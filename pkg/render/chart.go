@@ -44,20 +44,9 @@ func newRelease(in Input, settings []setting) (release, error) {
 	if err := checkKubeVersion(c, caps); err != nil {
 		return release{}, err
 	}
-	values, err := overrides(in)
+	values, builtIn, err := givenValues(in, settings)
 	if err != nil {
 		return release{}, err
-	}
-	builtIn := frameworkValues(in, values)
-	if in.ClusterName == "" {
-		delete(builtIn, clusterNameValue)
-	}
-	maps.Copy(values, builtIn)
-	if in.Workloads.Template.NamespaceNamed {
-		values[NamespaceNamedValue] = true
-	}
-	for _, s := range settings {
-		s.writeTo(values)
 	}
 	if err := chartutil.ProcessDependencies(c, values); err != nil {
 		return release{}, fmt.Errorf("subcharts of %s: %w", c.Name(), err)

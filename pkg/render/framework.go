@@ -3,8 +3,8 @@ package render
 import (
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/berth-addon/berth/internal/valuepath"
 	"github.com/berth-addon/berth/pkg/addon"
 )
 
@@ -62,10 +62,10 @@ func frameworkValues(in Input, given map[string]any) map[string]any {
 }
 
 func setsValue(in Input, name string) bool {
-	for _, variable := range in.Variables {
-		if top, _, _ := strings.Cut(variable.Path, "."); top == name {
-			return true
-		}
+	sets := func(text string) bool {
+		path, err := valuepath.Parse(text)
+		return err == nil && path[0].Key == name
 	}
-	return false
+	return slices.ContainsFunc(in.Variables, func(v addon.Variable) bool { return sets(v.Path) }) ||
+		slices.ContainsFunc(in.Layers, func(l Layer) bool { return sets(l.Path) })
 }

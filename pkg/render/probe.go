@@ -20,6 +20,12 @@ import (
 // yamlSyntax matches what has a meaning somewhere in a line of YAML.
 var yamlSyntax = regexp.MustCompile("[][{},#&*!|>\\\\]|[-?:]( |$)|^[-?:%@`.<= ]| $")
 
+// verbatimSyntax adds what a variable may not have at all.
+var verbatimSyntax = regexp.MustCompile(yamlSyntax.String() + `|["'[:cntrl:]]`)
+
+// spelling matches what a chart may add or change when it writes a text into a file that it embeds: quotes, escapes, indentation.
+var spelling = regexp.MustCompile(`\\+(u00[[:xdigit:]]{2}|[nrt])?|[\s"'|+<>&-]`)
+
 // standIns starts a block of letters that have no case, and that no template function escapes.
 const standIns = '\uA000'
 
@@ -36,29 +42,68 @@ func unmask(text string) string {
 	}, text)
 }
 
-// probe is the comparison for one variable.
+// probe is the comparison for one setting.
 type probe struct {
 	// strict is false for text such as "true", which YAML can retype but which cannot add structure.
 	// A chart may well branch on such a value.
 	strict bool
 	// retypable is true when a number or boolean may stand where the text was written.
 	retypable bool
+	// verbatim is true for a text that may have quotes and several lines.
+	verbatim bool
 }
 
-// verifyText returns an error unless the variable's text arrived in objs as text.
+// verifyText returns an error unless the setting's texts arrived in objs as text.
 func (r *run) verifyText(settings []setting, i int, objs []*unstructured.Unstructured) error {
 	s := settings[i]
-	text, _ := s.typed.(string)
-	p := probe{strict: yamlSyntax.MatchString(text)}
-	masked := slices.Clone(settings)
-	switch {
-	case p.strict:
-		masked[i].typed = yamlSyntax.ReplaceAllStringFunc(text, mask)
-	case text != "" && yamlType(text) != reflect.TypeFor[string]():
-		masked[i].typed = mask(text[:1]) + text[1:]
-	default:
+	if s.document {
 		return nil
 	}
+	if err := r.verifyNoTemplate(settings, i); err != nil {
+		return err
+	}
+	for _, p := range []probe{{strict: true, verbatim: s.verbatim}, {verbatim: s.verbatim}} {
+		masked := slices.Clone(settings)
+		if masked[i].typed = rewriteTexts(s.typed, p.mask); reflect.DeepEqual(masked[i].typed, s.typed) {
+			continue
+		}
+		if err := r.compare(p, s, masked, objs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// verifyNoTemplate renders with an action that no template can have. Comparing would miss a result that the chart then encodes.
+func (r *run) verifyNoTemplate(settings []setting, i int) error {
+	text, _ := settings[i].typed.(string)
+	if !strings.Contains(text, "{{") {
+		return nil
+	}
+	poisoned := slices.Clone(settings)
+	poisoned[i].typed = strings.ReplaceAll(text, "{{", "{{ ) ")
+	if _, err := r.renderMasked(poisoned); err != nil {
+		return settingError{settings[i].name, fmt.Errorf("its value has {{, and the chart would not take %s as plain text: change the value", settings[i].path)}
+	}
+	return nil
+}
+
+// mask masks the texts that this probe is for.
+func (p probe) mask(text string, isKey bool) string {
+	syntax := yamlSyntax
+	if p.verbatim {
+		syntax = verbatimSyntax
+	}
+	switch {
+	case p.strict:
+		return syntax.ReplaceAllStringFunc(text, mask)
+	case !isKey && text != "" && !syntax.MatchString(text) && yamlType(text) != reflect.TypeFor[string]():
+		return mask(text[:1]) + text[1:]
+	}
+	return text
+}
+
+func (r *run) compare(p probe, s setting, masked []setting, objs []*unstructured.Unstructured) error {
 	plain, err := r.renderMasked(masked)
 	if p.strict && (err != nil || len(plain) != len(objs)) {
 		return misread(s, "its objects")
@@ -70,7 +115,7 @@ func (r *run) verifyText(settings []setting, i int, objs []*unstructured.Unstruc
 		}
 		// A built-in kind is decoded later, which refuses a number in a string field. For another kind,
 		// the only evidence is that the chart's own text turns into the same type.
-		p.retypable = builtIn().Recognizes(obj.GroupVersionKind()) || yamlType(fmt.Sprint(s.replaced)) == yamlType(text)
+		p.retypable = builtIn().Recognizes(obj.GroupVersionKind()) || isScalar(s.typed) && yamlType(fmt.Sprint(s.replaced)) == yamlType(fmt.Sprint(s.typed))
 		if k >= 0 && !p.same(plain[k].Object, obj.Object) {
 			return misread(s, manifest.IDOf(obj).String())
 		}
@@ -79,8 +124,8 @@ func (r *run) verifyText(settings []setting, i int, objs []*unstructured.Unstruc
 }
 
 func misread(s setting, where string) error {
-	return variableError{name: s.Name, cause: fmt.Errorf(
-		"YAML would not read this value as plain text where the chart writes %s into %s: change the value, or quote it in the chart", s.Path, where)}
+	return settingError{name: s.name, cause: fmt.Errorf(
+		"YAML would not read this value as plain text where the chart writes %s into %s: change the value, or quote it in the chart", s.path, where)}
 }
 
 func sameID(masked, actual *unstructured.Unstructured) bool {
@@ -147,9 +192,19 @@ func (p probe) sameText(masked string, actual any) bool {
 		// The value is not here, or only as a checksum or in base64.
 		return isText || !p.strict
 	case isText:
-		return unmask(text) == want || !p.strict
+		return unmask(text) == want || !p.strict || p.verbatim && sameVerbatim(masked, text)
 	}
 	return p.retypable && actual != nil && isScalar(actual) && fmt.Sprint(actual) == want
+}
+
+// sameVerbatim lets a block end with a line break more or less, and an embedded file or JSON spell the text in its own way.
+func sameVerbatim(masked, actual string) bool {
+	want := unmask(masked)
+	if strings.TrimRight(want, "\n") == strings.TrimRight(actual, "\n") {
+		return true
+	}
+	embedded := strings.ContainsAny(masked, "\n\"")
+	return embedded && spelling.ReplaceAllString(want, "") == spelling.ReplaceAllString(actual, "")
 }
 
 func isScalar(value any) bool {

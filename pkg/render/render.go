@@ -90,11 +90,14 @@ func (r *run) source() ([]*unstructured.Unstructured, error) {
 	for _, variable := range r.in.Variables {
 		r.out.Notices = append(r.out.Notices, fmt.Sprintf("Variable %s is not applied: plain manifests have no values.", variable.Name))
 	}
+	for _, layer := range r.in.Layers {
+		r.out.Notices = append(r.out.Notices, fmt.Sprintf("The values of %s are not applied: plain manifests have none.", layer.Name))
+	}
 	return slices.Clone(r.in.Content.Manifests), nil
 }
 
 func (r *run) chartObjects() ([]*unstructured.Unstructured, error) {
-	settings, err := bindVariables(r.in)
+	settings, err := bindSettings(r.in)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func readsRelease(in Input) (found bool) {
 					mentions("", string(file.Data))
 				}
 			}
-			eachText("", []any{c.Values, in.Definition.Values, in.Values}, mentions)
+			eachText("", []any{c.Values, in.Definition.Values, in.Values, in.documents()}, mentions)
 		})
 	}
 	return found

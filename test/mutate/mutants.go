@@ -12,7 +12,7 @@ type mutant struct {
 	beyondSimulation string
 }
 
-var mutants = slices.Concat(ofNamespaces, ofChanges, ofCommands, ofObjects, ofCode, ofDefinitions, ofRegistration, ofIsolation)
+var mutants = slices.Concat(ofNamespaces, ofChanges, ofCommands, ofObjects, ofCode, ofDefinitions, ofRegistration, ofIsolation, ofValues)
 
 // ofNamespaces are the safeguards of namespaces, of what works keep, and of what is stored.
 var ofNamespaces = []mutant{

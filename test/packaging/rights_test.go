@@ -60,6 +60,12 @@ var _ = Describe("The rights in the manager's chart", func() {
 		Expect(rights(release(""), managerAccount)).To(ConsistOf(least))
 	})
 
+	DescribeTable("cover a source of values only when asked", func(value, right string) {
+		Expect(rights(release("valuesFrom: {"+value+": true}"), managerAccount)).To(ConsistOf(append(slices.Clone(least), right)))
+	},
+		Entry(nil, "managerSecrets", "hub-tools secrets: list watch"), Entry(nil, "clusterConfigMaps", "configmaps: list watch"), Entry(nil, "clusterSecrets", "secrets: list watch"),
+	)
+
 	It("cover reviews only with metrics on", func() {
 		Expect(rights(release(everything), managerAccount)).To(ConsistOf(
 			slices.Concat(least, []string{"tokenreviews: create", "subjectaccessreviews: create"})))

@@ -25,6 +25,9 @@ func (w *world) finish() {
 	if w.chance(40) {
 		w.checkOutage(0)
 	}
+	if w.chance(20) {
+		w.checkLostSecret()
+	}
 
 	w.log("== restart at rest")
 	w.restart()

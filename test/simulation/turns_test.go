@@ -32,6 +32,7 @@ var turns = []turn{
 	{"reinstall at once", 3, func(w *world, a int, namespace string) { w.deleteMCA(a); w.install(a, namespace) }},
 	{"reconfigure", 2, func(w *world, a int, _ string) { w.configure(a, ownConfig, w.hub.configured(a, ownConfig)) }},
 	{"delete the config", 1, func(w *world, a int, _ string) { w.hub.configs[a][w.dice.IntN(2)] = plan.Config{} }},
+	{"lose the Secret with the values", 1, func(w *world, _ int, _ string) { w.setSecretLost(true) }},
 	{"upgrade", 9, (*world).upgrade},
 	{"upgrade in stages", 9, func(w *world, a int, _ string) {
 		w.switchTo(a, []int{8, 8, 9, 9, 9, 10, 11, 12, 13, 13, 14, 15}[w.dice.IntN(12)])
@@ -82,6 +83,7 @@ func (w *world) heal() {
 		w.restart()
 	}
 	w.setOffline(false)
+	w.setSecretLost(false)
 	w.cluster.apiDown, w.cluster.noImage, w.cluster.hooksFail = false, false, false
 	w.cluster.version++
 	// Also of objects that are not terminating yet: an eviction may delete their namespace an hour later.

@@ -36,6 +36,8 @@ type world struct {
 	passed, aim moment
 	// slowWork names a work that the work agent does not get round to.
 	slowWork string
+	// secretLost is true while the hub lacks a Secret that the first addon needs.
+	secretLost bool
 }
 
 // actor is a part of the system that can fall behind the others.

@@ -64,6 +64,16 @@ subjects: {{- toYaml . | nindent 2 }}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [list]
+{{- if (.Values.valuesFrom).clusterConfigMaps }}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [list, watch]
+{{- end }}
+{{- if (.Values.valuesFrom).clusterSecrets }}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [list, watch]
+{{- end }}
 {{- if .Values.metrics.enabled }}
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
@@ -75,10 +85,15 @@ subjects: {{- toYaml . | nindent 2 }}
 {{- end }}
 
 {{- define "berth.rules.manager-local" }}
-# ACM's image manifests.
+# ACM's image manifests, and values.
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [list, watch]
+{{- if (.Values.valuesFrom).managerSecrets }}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [list, watch]
+{{- end }}
 # Its own Pod, whose image the cleanup Job uses.
 - apiGroups: [""]
   resources: [pods]

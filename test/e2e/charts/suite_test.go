@@ -31,6 +31,7 @@ var _ = BeforeSuite(func() {
 		"--addon", "testdata/hooks/addon.yaml",
 		"--addon", "testdata/monitor",
 		"--addon", "testdata/elastic/addon.yaml",
+		"--addon", shipperDefinition,
 		"--addon", charts.definition,
 		"--addon", yurtDefinition(),
 	)

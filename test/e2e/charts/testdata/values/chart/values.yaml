@@ -1,0 +1,7 @@
+level: debug
+cluster: ""
+banner: none
+batch: 1
+token: ""
+labels: {}
+outputs: []
