@@ -59,8 +59,9 @@ func Convert(objs []*unstructured.Unstructured) (Result, error) {
 	definition := addon.Definition{
 		APIVersion: addon.APIVersion, Kind: addon.Kind, Name: template.Spec.AddonName, Source: addon.Source{Chart: chartFolder},
 		Namespace: addon.Namespaces{Default: f.homeOf(manifests)}, Conventions: addon.AddOnTemplate,
-		Registration: f.registrationOf(template.Spec), Objects: f.rulesOf(template.Spec.AgentSpec, manifests),
+		Registration: f.registrationOf(template.Spec),
 	}
+	definition.Objects, definition.Cleanup = withPolicy(f.rulesOf(template.Spec.AgentSpec, manifests), manifests)
 	c := newChart(f, definition, template.Spec.Registration)
 	files := c.files(manifests)
 	definition.Variables = c.variablePaths()

@@ -140,6 +140,16 @@ containers:
 			addon.Rule{Kind: "ServiceAccount", Name: "beacon", Keep: true}, addon.Rule{Group: "apps", Kind: "Deployment", Name: "beacon", AgentWrites: []string{".spec.replicas"}}))
 	})
 
+	DescribeTable("keeps its namespace if the template does",
+		func(old, replacement string, want addon.CleanupPolicy) {
+			_, a := converted(beacon(old, replacement))
+			Expect(a.Cleanup.Policy).To(Equal(want))
+		},
+		Entry(nil, "beacon", "beacon", addon.IfCreatedAndUnused),
+		Entry(nil, "{name: beacon-system}", "{name: beacon-system, annotations: {addon.open-cluster-management.io/deletion-orphan: ''}}", addon.Never),
+		Entry(nil, "  agentSpec:", "  agentSpec:\n    deleteOption: {propagationPolicy: Orphan}", addon.Never),
+	)
+
 	It("keeps any text that is no variable", func() {
 		pieces := rapid.SampledFrom([]string{
 			"{{ .Values }}", "{{ $labels.a }}", "{{", "}}", "{{- fail `x` }}", "<no value>", "\n", "\n---\n", " ", "\t", "\r", `"`, "'", `\`, "#", ": ", "- ", "<<", "=", "y", "1e3", "null", "é", "\u0085", "\u2028", "\x7f",

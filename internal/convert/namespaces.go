@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/pkg/manifest"
 )
@@ -40,6 +41,8 @@ func (c *chart) place(obj *unstructured.Unstructured) {
 	switch id.Kind {
 	case "Namespace":
 		metadata["name"] = c.namespace(id, id.Name)
+		// The cleanup policy says so instead.
+		delete(mapAt(metadata, "annotations"), addonv1.DeletionOrphanAnnotationKey)
 	case "RoleBinding", "ClusterRoleBinding":
 		for _, subject := range mapsAt(obj.Object, "subjects") {
 			if written, _ := subject["namespace"].(string); subject["kind"] == "ServiceAccount" {

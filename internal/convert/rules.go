@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/berth-addon/berth/pkg/addon"
@@ -40,6 +41,19 @@ func (f *findings) rulesOf(spec workv1.ManifestWorkSpec, manifests []*unstructur
 		}
 	}
 	return rules
+}
+
+// withPolicy keeps every namespace of an addon whose template keeps one. No rule or annotation decides that under Berth.
+func withPolicy(rules []addon.Rule, manifests []*unstructured.Unstructured) (_ []addon.Rule, cleanup addon.Cleanup) {
+	ofNamespace := func(rule addon.Rule) bool { return rule.Kind == "Namespace" }
+	annotated := slices.ContainsFunc(manifests, func(obj *unstructured.Unstructured) bool {
+		_, orphaned := mapAt(obj.Object, "metadata", "annotations")[addonv1.DeletionOrphanAnnotationKey]
+		return orphaned && obj.GetKind() == "Namespace"
+	})
+	if annotated || slices.ContainsFunc(rules, func(rule addon.Rule) bool { return ofNamespace(rule) && rule.Keep }) {
+		cleanup.Policy = addon.Never
+	}
+	return slices.DeleteFunc(rules, ofNamespace), cleanup
 }
 
 // agentWrites returns the fields that the config leaves to the agent, which is all of it that a definition can say.
@@ -79,7 +93,7 @@ func rulesFor(identifier workv1.ResourceIdentifier, manifests []*unstructured.Un
 	for _, obj := range manifests {
 		id := manifest.IDOf(obj)
 		plural, _ := meta.UnsafeGuessKindToResource(obj.GroupVersionKind())
-		if id.Kind != "Namespace" && matches(identifier.Group, id.Group) && matches(strings.ToLower(identifier.Resource), plural.Resource) && matches(identifier.Name, id.Name) {
+		if matches(identifier.Group, id.Group) && matches(strings.ToLower(identifier.Resource), plural.Resource) && matches(identifier.Name, id.Name) {
 			rule.Group, rule.Kind, rule.Name = id.Group, id.Kind, variable.ReplaceAllString(globSyntax.ReplaceAllString(id.Name, `\$0`), "*")
 			rules = append(rules, rule)
 		}
