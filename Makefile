@@ -4,6 +4,7 @@ VERSION   ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null |
 IMAGE     ?= ghcr.io/berth-addon/berth:$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darwin/arm64 windows/amd64
 CLUSTERS  ?= 300
+RUNS      ?= 3
 FUZZTIME  ?= 30s
 
 ARCHES = $(if $(filter 1,$(PUSH)),$(patsubst linux/%,%,$(filter linux/%,$(PLATFORMS))),$(shell go env GOARCH))
@@ -41,9 +42,9 @@ demo: build ## Install, move and remove addons on a local hub. KEEP=1 leaves it 
 	go build -o bin/demo ./test/demo
 	@$(LAB) bin/demo $(if $(filter 1,$(KEEP)),-keep)
 
-bench: build ## Measure the manager with CLUSTERS clusters (300).
+bench: build ## Measure the manager on CLUSTERS clusters (300), RUNS times (3). See docs/performance.md for BASELINE and COMPARE.
 	go build -o bin/scale ./test/scale
-	@$(LAB) bin/scale -clusters $(CLUSTERS)
+	@$(LAB) bin/scale -clusters $(CLUSTERS) -runs $(RUNS) -baseline '$(BASELINE)' -compare '$(COMPARE)'
 
 microbench: ## Run the Go benchmarks.
 	go test -run '^$$' -bench . -benchmem ./pkg/...

@@ -37,16 +37,25 @@ func Status(w *workv1.ManifestWork) (status workv1.ManifestWorkStatus) {
 	return status
 }
 
+// deploymentStatus is what OCM calls the well-known status of a Deployment.
+var deploymentStatus = []workv1.JsonPath{
+	{Name: "ReadyReplicas", Path: ".status.readyReplicas"}, {Name: "Replicas", Path: ".status.replicas"}, {Name: "AvailableReplicas", Path: ".status.availableReplicas"},
+}
+
 func feedback(w *workv1.ManifestWork, resource string, entry work.Entry) (result workv1.StatusFeedbackResult) {
 	texts := map[string]string{
 		".metadata.uid": "answered", ".status.phase": "Active", `.status.conditions[?(@.type=="Complete")].status`: "True",
 		`.metadata.annotations.berth\.dev/stamp`: entry.Object().GetAnnotations()["berth.dev/stamp"],
 	}
 	for _, config := range w.Spec.ManifestConfigs {
-		if id := config.ResourceIdentifier; id.Resource != resource || id.Name != entry.ID.Name || len(config.FeedbackRules) == 0 {
+		if id := config.ResourceIdentifier; id.Resource != resource || id.Name != entry.ID.Name && id.Name != "*" || len(config.FeedbackRules) == 0 {
 			continue
 		}
-		for _, query := range config.FeedbackRules[0].JsonPaths {
+		queries := config.FeedbackRules[0].JsonPaths
+		if config.FeedbackRules[0].Type == workv1.WellKnownStatusType {
+			queries = deploymentStatus
+		}
+		for _, query := range queries {
 			value := workv1.FieldValue{Type: workv1.Integer, Integer: new(int64(1))}
 			switch path := strings.ToLower(query.Path); {
 			case texts[query.Path] != "":

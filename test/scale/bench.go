@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"text/tabwriter"
+	"slices"
 	"time"
-
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // quiet is how long nothing must happen for a phase to have settled. Postponed statuses follow within three seconds.
@@ -22,7 +19,9 @@ spec: {agentInstallNamespace: backup, nodePlacement: {nodeSelector: {bench: afte
 
 type bench struct {
 	*fleet
+	setup   setup
 	manager manager
+	bare    bare
 }
 
 // phase is timed until act returns, or until the manager rests if act only sets it off.
@@ -31,87 +30,93 @@ type phase struct {
 	name      string
 	act       func(context.Context) error
 	untilRest bool
-	bare      func(*bare, context.Context) error
-
-	took, bareTook, cpu time.Duration
-	requests, peakMiB   int
+	// limit does what the phase asks of the hub, with no manager. berths is true for a phase that no other manager has.
+	limit  func(context.Context) error
+	berths bool
 }
 
-func (b *bench) phases() []*phase {
+func (b *bench) phases() []phase {
 	command := func(stdin string, args ...string) func(context.Context) error {
 		return func(ctx context.Context) error { return b.manager.command(ctx, stdin, args...) }
 	}
-	return []*phase{
-		{name: "install", act: b.install, bare: (*bare).install},
-		{name: "edit a shared config", act: b.edit, bare: (*bare).edit},
+	phases := []phase{
+		{name: "install", act: b.install, limit: b.bare.install},
+		{name: "edit a shared config", act: b.edit, limit: b.bare.assign},
 		{name: "idle", act: func(ctx context.Context) error {
 			return until(ctx, func() bool { return b.quietFor() > 10*time.Second })
 		}},
-		{name: "berth status", act: command("", "status")},
-		{name: "berth plan, a move", act: command(move, "plan", "-f", "-")},
-		{name: "restart", act: func(context.Context) error { return b.manager.start() }, untilRest: true, bare: (*bare).restart},
+		{name: "berth status", act: command("", "status"), limit: b.bare.get, berths: true},
+		{name: "berth plan, a move", act: command(move, append([]string{"plan", "-f", "-"}, b.manager.addons...)...), limit: b.bare.get, berths: true},
+		{name: "restart", act: func(context.Context) error { return b.manager.start() }, untilRest: true, limit: b.bare.list},
 		{name: "one new cluster", act: b.addCluster},
 	}
+	return slices.DeleteFunc(phases, func(p phase) bool { return p.berths && b.setup.baseline != "" })
 }
 
-func (b *bench) run(ctx context.Context) error {
+func (b *bench) run(ctx context.Context) (r result, err error) {
+	b.bare.fleet, r.realOCM = b.fleet, b.RealOCM
 	phases := b.phases()
 	for _, p := range phases {
-		fmt.Fprintln(os.Stderr, "Measuring:", p.name)
-		if err := b.measure(ctx, p); err != nil {
-			return fmt.Errorf("%s: %w", p.name, err)
+		f, err := b.measure(ctx, p)
+		if err != nil {
+			return r, fmt.Errorf("%s: %w", p.name, err)
 		}
+		fmt.Fprintf(os.Stderr, "  %s: %.1f s\n", p.name, f.seconds)
+		r.phases = append(r.phases, f)
 	}
 	if err := b.manager.stop(); err != nil {
-		return err
+		return r, err
 	}
-	fmt.Fprintln(os.Stderr, "Measuring: the bare client")
-	limit, err := newBare(ctx, b.fleet)
-	if err != nil {
-		return err
+	if r.storedKiB, err = b.bare.storedKiB(ctx); err != nil || b.setup.baseline != "" || b.setup.small > 0 {
+		return r, err
 	}
-	for _, p := range phases {
-		if p.bare == nil {
-			continue
+	// The install's goes last, since its works would slow the others down.
+	for i, p := range slices.Backward(phases) {
+		if r.phases[i].limit, err = b.limitOf(ctx, p); err != nil {
+			return r, fmt.Errorf("%s without a manager: %w", p.name, err)
 		}
-		began := time.Now()
-		if err := p.bare(limit, ctx); err != nil {
-			return fmt.Errorf("%s by a bare client: %w", p.name, err)
-		}
-		p.bareTook = time.Since(began)
 	}
-	stored, err := limit.stored()
-	if err != nil {
-		return err
-	}
-	return b.print(phases, stored)
+	return r, nil
 }
 
-func (b *bench) measure(ctx context.Context, p *phase) error {
+func (b *bench) limitOf(ctx context.Context, p phase) (seconds float64, _ error) {
+	if p.limit == nil {
+		return 0, nil
+	}
+	if err := until(ctx, func() bool { return b.quietFor() > quiet }); err != nil {
+		return 0, err
+	}
+	began := time.Now()
+	err := p.limit(ctx)
+	return time.Since(began).Seconds(), err
+}
+
+func (b *bench) measure(ctx context.Context, p phase) (figures, error) {
 	if p.untilRest {
 		if err := b.manager.stop(); err != nil {
-			return err
+			return figures{}, err
 		}
 	}
 	before, err := b.manager.requests(ctx)
 	if err != nil {
-		return err
+		return figures{}, err
 	}
 	began, cpu := time.Now(), b.manager.cpu()
 	if err := p.act(ctx); err != nil {
-		return err
+		return figures{}, err
 	}
-	p.took = time.Since(began)
+	ended := time.Now()
 	rested, err := b.settle(ctx)
 	if err != nil {
-		return err
+		return figures{}, err
 	}
 	if p.untilRest {
-		p.took = rested.Sub(began)
+		ended = rested
 	}
 	after, err := b.manager.requests(ctx)
-	p.cpu, p.requests, p.peakMiB = b.manager.cpu()-cpu, after-before, b.manager.peakMiB()
-	return err
+	return figures{
+		name: p.name, seconds: ended.Sub(began).Seconds(), cpu: (b.manager.cpu() - cpu).Seconds(), requests: float64(after - before), peakMiB: float64(b.manager.peakMiB()),
+	}, err
 }
 
 // settle waits until the hub is quiet and the manager uses next to no CPU, and returns when it last did.
@@ -127,41 +132,27 @@ func (b *bench) settle(ctx context.Context) (time.Time, error) {
 }
 
 func (b *bench) install(ctx context.Context) error {
+	stop, err := b.bare.record(ctx)
+	if err != nil {
+		return err
+	}
+	defer stop()
 	if err := b.manager.start(); err != nil {
 		return err
 	}
-	return b.await(ctx, b.clusters, b.runs(1))
+	return b.await(ctx, b.clusters, b.runs)
 }
 
 func (b *bench) edit(ctx context.Context) error {
-	patch := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"nodePlacement":{"nodeSelector":{"bench":"after"}}}}`))
-	if err := b.Hub.Client.Patch(ctx, sharedConfig(""), patch); err != nil {
+	if err := b.configure(ctx, "after"); err != nil {
 		return err
 	}
-	return b.await(ctx, b.clusters, b.runs(2))
+	return b.await(ctx, b.clusters, b.runs)
 }
 
 func (b *bench) addCluster(ctx context.Context) error {
 	if err := b.join(ctx, "newcomer"); err != nil {
 		return err
 	}
-	return b.await(ctx, []string{"newcomer"}, b.runs(1))
-}
-
-func (b *bench) print(phases []*phase, stored int) error {
-	manager := "the stand-in for OCM's addon manager"
-	if b.RealOCM {
-		manager = "OCM's own addon manager"
-	}
-	fmt.Printf("%d clusters, %s, %d KiB of works per cluster\n\n", len(b.clusters), manager, stored>>10)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "PHASE\tSECONDS\tBARE CLIENT\tRATIO\tMANAGER CPU\tREQUESTS\tPEAK MiB")
-	for _, p := range phases {
-		limit := "-\t-"
-		if p.bare != nil {
-			limit = fmt.Sprintf("%.1f\t%.1f", p.bareTook.Seconds(), p.took.Seconds()/p.bareTook.Seconds())
-		}
-		fmt.Fprintf(table, "%s\t%.1f\t%s\t%.1f\t%d\t%d\n", p.name, p.took.Seconds(), limit, p.cpu.Seconds(), p.requests, p.peakMiB)
-	}
-	return table.Flush()
+	return b.await(ctx, []string{"newcomer"}, b.runs)
 }

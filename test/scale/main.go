@@ -1,9 +1,10 @@
-// Scale measures the manager on a lab hub with many clusters, and prints each phase beside the time
-// that a bare client needs for the same writes. The clusters have no agents: the benchmark answers for them.
+// Scale measures a manager on a lab hub with many clusters, from each request until every addon is Available with it.
+// The clusters have no agents: the benchmark answers for them.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -15,39 +16,41 @@ import (
 
 func main() {
 	clusters := flag.Int("clusters", 300, "the size of the fleet")
+	runs := flag.Int("runs", 3, "how often to measure, each time on a new hub")
+	baseline := flag.String("baseline", "", "another manager of VolSync, to measure in turn with Berth")
+	compare := flag.String("compare", "", "measure a small addon in two ways instead: values, addons or size")
 	flag.Parse()
-	if *clusters < 1 {
-		fmt.Fprintln(os.Stderr, "scale: -clusters must be at least 1")
-		os.Exit(2)
+	setups, err := setupsFor(*clusters, *baseline, *compare, flag.Args())
+	if err == nil && *runs < 1 {
+		err = errors.New("-runs must be at least 1")
 	}
-	if err := run(*clusters, flag.Args()); err != nil {
+	if err == nil {
+		err = run(setups, *runs)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "scale:", err)
 		os.Exit(1)
 	}
 }
 
-// run passes flags on to the manager.
-func run(clusters int, flags []string) error {
+// run lets the setups take turns, so that a slow spell of the machine falls on all of them.
+func run(setups []setup, runs int) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	berth, err := lab.BuildBerth(ctx)
 	if err != nil {
 		return err
 	}
-	l, err := lab.Start(ctx, lab.Options{HubOnly: true})
-	if err != nil {
-		return err
+	results := make([][]result, len(setups))
+	for n := range runs {
+		for i, s := range setups {
+			fmt.Fprintf(os.Stderr, "Run %d of %d: %s\n", n+1, runs, s)
+			r, err := s.measure(ctx, berth)
+			if err != nil {
+				return fmt.Errorf("%s: %w", s, err)
+			}
+			results[i] = append(results[i], r)
+		}
 	}
-	defer l.Stop()
-	// The watches end first, or they would complain of the hub's going.
-	defer stop()
-	f, err := newFleet(ctx, l, clusters)
-	if err != nil {
-		return fmt.Errorf("build the fleet: %w", err)
-	}
-	b := &bench{fleet: f, manager: manager{lab: l, berth: berth, flags: flags}}
-	if err := b.manager.authorise(ctx); err != nil {
-		return fmt.Errorf("give the manager an account: %w", err)
-	}
-	return b.run(ctx)
+	return report(os.Stdout, setups, results)
 }

@@ -2,10 +2,11 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -48,11 +49,12 @@ var (
 
 // manager is the process under test.
 type manager struct {
-	lab        *lab.Lab
-	berth      string
-	flags      []string
-	kubeconfig string
-	process    *lab.Process
+	lab     *lab.Lab
+	program string
+	// addons are the flags that name the addons.
+	addons, flags []string
+	kubeconfig    string
+	process       *lab.Process
 }
 
 func (m *manager) authorise(ctx context.Context) (err error) {
@@ -63,8 +65,8 @@ func (m *manager) authorise(ctx context.Context) (err error) {
 }
 
 func (m *manager) start() (err error) {
-	args := append([]string{"controller", "--kubeconfig", m.kubeconfig, "--health-probe-bind-address=0"}, m.flags...)
-	m.process, err = m.lab.Run("berth", []string{"POD_NAMESPACE=" + lab.HubNamespace}, m.berth, args...)
+	args := slices.Concat([]string{"controller", "--health-probe-bind-address=0", "--leader-election-namespace", lab.HubNamespace}, m.addons, m.flags)
+	m.process, err = m.lab.Run("manager", []string{"KUBECONFIG=" + m.kubeconfig, "POD_NAMESPACE=" + lab.HubNamespace}, m.program, args...)
 	return err
 }
 
@@ -74,26 +76,44 @@ func (m *manager) stop() error {
 	return process.Stop()
 }
 
-// proc reads what Linux says of the running manager. Elsewhere its figures are zero.
-func (m *manager) proc(file string) string {
+// proc reads what Linux says of the running manager, and of each process that it has started. Elsewhere the figures are zero.
+func (m *manager) proc(file string) (texts []string) {
 	if m.process == nil {
-		return ""
+		return nil
 	}
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", m.process.Pid(), file))
-	return string(text)
+	pids := []string{strconv.Itoa(m.process.Pid())}
+	lists, _ := filepath.Glob(filepath.Join("/proc", pids[0], "task/*/children"))
+	for _, list := range lists {
+		text, _ := os.ReadFile(list)
+		pids = append(pids, strings.Fields(string(text))...)
+	}
+	for _, pid := range pids {
+		if text, err := os.ReadFile(filepath.Join("/proc", pid, file)); err == nil {
+			texts = append(texts, string(text))
+		}
+	}
+	return texts
 }
 
-func (m *manager) cpu() time.Duration {
-	const userTime, systemTime, tick = 13, 14, 10 * time.Millisecond
-	fields := strings.Fields(m.proc("stat"))
-	if len(fields) <= systemTime {
-		return 0
+func (m *manager) cpu() (used time.Duration) {
+	// These fields are the user and the system time of a process, and then those of its children that have ended.
+	const first, last, tick = 13, 16, 10 * time.Millisecond
+	for _, stat := range m.proc("stat") {
+		for i, field := range strings.Fields(stat) {
+			if i >= first && i <= last {
+				used += time.Duration(number(field)) * tick
+			}
+		}
 	}
-	return time.Duration(number(fields[userTime])+number(fields[systemTime])) * tick
+	return used
 }
 
 func (m *manager) peakMiB() int {
-	return firstNumber(peakMemory, m.proc("status")) >> 10
+	kib := 0
+	for _, status := range m.proc("status") {
+		kib += firstNumber(peakMemory, status)
+	}
+	return kib >> 10
 }
 
 func (m *manager) requests(ctx context.Context) (int, error) {
@@ -103,7 +123,7 @@ func (m *manager) requests(ctx context.Context) (int, error) {
 
 // command runs one of berth's other commands, which must succeed.
 func (m *manager) command(ctx context.Context, stdin string, args ...string) error {
-	cmd := exec.CommandContext(ctx, m.berth, append(args, "--kubeconfig", m.kubeconfig)...)
+	cmd := exec.CommandContext(ctx, m.program, append(args, "--kubeconfig", m.kubeconfig)...)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), os.Stderr
 	return cmd.Run()
 }
