@@ -40,6 +40,8 @@ func ForAgent(given agent.AgentAddon) (*addon.Addon, *Program, error) {
 	served := &addon.Addon{ConfigKinds: types, Definition: addon.Definition{
 		APIVersion: addon.APIVersion, Kind: addon.Kind, Name: name, Namespace: home{}.namespaces(), Cleanup: addon.Cleanup{Policy: addon.IfCreatedAndUnused},
 	}}
+	// Many agents renew the framework's Lease whatever their prober.
+	served.Cleanup.Leftovers = []addon.Leftover{{Group: "coordination.k8s.io", Kind: "Lease", Name: name}}
 	switch prober := a.options.HealthProber; {
 	case prober == nil && a.options.Registration == nil:
 	case prober == nil || prober.Type == "" || prober.Type == agent.HealthProberTypeLease:

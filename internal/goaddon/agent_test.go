@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/cache"
 	"open-cluster-management.io/addon-framework/pkg/agent"
 	"open-cluster-management.io/addon-framework/pkg/utils"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
@@ -173,6 +174,21 @@ var _ = Describe("An agent of the addon-framework", func() {
 			}
 		}),
 	)
+
+	It("has the previous manager's namespace protected before its code is asked", func() {
+		served, program, err := ForAgent(a)
+		Expect(err).NotTo(HaveOccurred())
+		s := a.snapshot()
+		a.inheriting()
+		a.works[0].Entries = append(a.works[0].Entries, work.Entry{ID: manifest.ID{Kind: "Namespace", Name: "blue"}})
+		s.Addon, s.Works = served, a.works
+		clusters := cache.NewSharedIndexInformer(nil, &clusterv1.ManagedCluster{}, 0, nil)
+
+		s, err = (&Runner{Programs: map[string]*Program{"agent": program}, clusters: clusters}).Complete(s)
+
+		Expect(err).NotTo(HaveOccurred())
+		Expect(new(plan.Planner).Plan(s, time.Time{}).Steps).To(ConsistOf(HaveField("Verb", work.Protect)))
+	})
 
 	It("applies its config itself, and the status names what it has not", func() {
 		a.configured(addonv1.AddOnDeploymentConfigSpec{

@@ -21,6 +21,7 @@ import (
 	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
+	"github.com/berth-addon/berth/pkg/work"
 )
 
 // errUnasked keeps the planner from taking an addon whose code was not asked for one that has no objects.
@@ -90,7 +91,7 @@ func (r *Runner) Complete(s plan.Snapshot) (plan.Snapshot, error) {
 	if p == nil {
 		return s, nil
 	}
-	if s.CodeErr = errUnasked; !s.Installed() || s.ManagedCluster == nil {
+	if s.CodeErr = errUnasked; !s.Installed() || s.ManagedCluster == nil || exposed(s) {
 		return s, nil
 	}
 	found, _, _ := r.clusters.GetStore().GetByKey(s.Cluster) // A store in memory has no errors.
@@ -103,6 +104,14 @@ func (r *Runner) Complete(s plan.Snapshot) (plan.Snapshot, error) {
 		return s, err
 	}
 	return p.complete((*r.calls.Load())[s.Addon.Name], at)
+}
+
+// exposed reports whether the previous manager's work would still delete a namespace. The write that ends that waits for no code.
+func exposed(s plan.Snapshot) bool {
+	return slices.ContainsFunc(s.Works, func(seen *work.Seen) bool {
+		_, needed := work.Shield(seen, nil)
+		return needed && seen.Addon() == s.Addon.Name && seen.Role().Payload() && !seen.Terminating()
+	})
 }
 
 // withConfigs reads the configs of the addon's own kinds that the MCA names.

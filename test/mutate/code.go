@@ -31,6 +31,10 @@ var ofCode = []mutant{
 		pattern: "\t\tdefault:\n\t\t\tf.set(f.held)", replacement: "\t\tdefault:", beyondSimulation: noCode,
 	},
 	{
+		name: "code-first", effect: "an inherited namespace stays exposed until the addon's code has answered", file: "internal/goaddon/runner.go",
+		pattern: " || exposed(s) {", replacement: " {", beyondSimulation: noCode,
+	},
+	{
 		name: "inherited-home", effect: "a takeover takes another namespace for the addon's", file: "pkg/plan/state.go", tests: "pkg/plan",
 		pattern: "state = s.atHome(state)", replacement: "_ = s.atHome(state)", beyondSimulation: "its previous manager uses one namespace",
 	},
