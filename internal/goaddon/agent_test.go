@@ -106,7 +106,7 @@ func (a *sample) snapshot() (s plan.Snapshot) {
 func (a *sample) intent() plan.Intent {
 	GinkgoHelper()
 	intent, trouble := new(plan.Planner).Intend(a.snapshot())
-	Expect(trouble).To(BeNil())
+	Expect(trouble).NotTo(HaveOccurred())
 	return intent
 }
 
