@@ -2,8 +2,8 @@ package controllers
 
 import (
 	"context"
-	"testing"
 
+	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/berth-addon/berth/internal/execute"
@@ -20,20 +20,19 @@ func (c *writeCounter) Apply(context.Context, work.Write) error {
 	return nil
 }
 
-func TestSlowPassHoldsUpNoOtherAndDoesNotWriteOverIt(t *testing.T) {
-	g, ctx := NewWithT(t), t.Context()
+var _ = It("A slow pass holds up no other on its cluster, and does not write over what that wrote", func(ctx context.Context) {
 	var all turns
 	hub := &writeCounter{}
 	slow, elsewhere, reading := all.begin("north", hub), all.begin("south", hub), all.begin("north", hub)
 	quick := all.begin("north", hub)
 	reading.end()
-	g.Expect(quick.Apply(ctx, work.Write{})).To(Succeed())
-	g.Expect(quick.Apply(ctx, work.Write{})).To(Succeed())
+	Expect(quick.Apply(ctx, work.Write{})).To(Succeed())
+	Expect(quick.Apply(ctx, work.Write{})).To(Succeed())
 	quick.end()
 
-	g.Expect(slow.Apply(ctx, work.Write{})).To(MatchError(execute.ErrStale))
+	Expect(slow.Apply(ctx, work.Write{})).To(MatchError(execute.ErrStale))
 	slow.end()
-	g.Expect(hub.writes).To(Equal(2))
-	g.Expect(elsewhere.Apply(ctx, work.Write{})).To(Succeed())
-	g.Expect(all.begin("north", hub).Apply(ctx, work.Write{})).To(Succeed())
-}
+	Expect(hub.writes).To(Equal(2))
+	Expect(elsewhere.Apply(ctx, work.Write{})).To(Succeed())
+	Expect(all.begin("north", hub).Apply(ctx, work.Write{})).To(Succeed())
+})
