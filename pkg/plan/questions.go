@@ -84,13 +84,9 @@ func (q inquiry) put(out *rendered, earlier []stored.Answer, asked questions) (a
 	asked.open = nil
 	for _, question := range out.Questions {
 		_, id := look.IDOf(question)
-		sought := question
-		if i := slices.IndexFunc(out.items, func(item work.Item) bool { return item.ID == id }); i >= 0 && question.Name != "" {
-			// A work can name an object only once.
-			sought.APIVersion = out.items[i].APIVersion
-		}
+		sought, kind := q.sought(question, out, asked.probes)
 		answer, s := q.report.Answer(q.Addon.Name, sought)
-		answer.Question, asked.probes = question, append(asked.probes, s.Probes...)
+		answer.Question, asked.probes = question, slices.Concat(asked.probes, kind.Probes, s.Probes)
 		if s.Presence == look.Pending || s.Presence == look.Unreadable {
 			asked.open = unanswered(question, s, asked.open)
 			i := slices.IndexFunc(earlier, func(a stored.Answer) bool { return a.Question == question })
@@ -105,6 +101,29 @@ func (q inquiry) put(out *rendered, earlier []stored.Answer, asked questions) (a
 		answers = append(answers, answer)
 	}
 	return answers, own, asked
+}
+
+// sought returns the question to put in the place of the chart's, since a work can name an object under only one version.
+// Of several that the chart asks for, that is the first which the cluster serves, and kind says whether it serves this one.
+func (q inquiry) sought(question stored.Question, out *rendered, earlier []look.Probe) (_ stored.Question, kind look.Sighting) {
+	_, id := look.IDOf(question)
+	otherVersion := func(other stored.Question) bool {
+		_, otherID := look.IDOf(other)
+		return otherID == id && other.APIVersion != question.APIVersion
+	}
+	switch i := slices.IndexFunc(out.items, func(item work.Item) bool { return item.ID == id }); {
+	case question.Name == "":
+	case i >= 0:
+		question.APIVersion = out.items[i].APIVersion
+	case slices.ContainsFunc(out.Questions, otherVersion):
+		if kind = q.report.Kind(question.APIVersion, question.Kind); kind.Presence != look.Present {
+			return stored.Question{APIVersion: question.APIVersion, Kind: question.Kind}, kind
+		}
+		if j := slices.IndexFunc(earlier, func(p look.Probe) bool { return p.ID == id }); j >= 0 {
+			question.APIVersion = earlier[j].APIVersion
+		}
+	}
+	return question, kind
 }
 
 func unanswered(question stored.Question, s look.Sighting, before *Trouble) *Trouble {

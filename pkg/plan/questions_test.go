@@ -20,8 +20,9 @@ var _ = Describe("A chart's question", func() {
 
 	DescribeTable("gets the cluster's answer", func(expression, want string) {
 		s := telling(expression).having(settings, `{"apiVersion":"apiregistration.k8s.io/v1","kind":"APIService","metadata":{"name":"v1.present.test"}}`,
-			`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"b","namespace":"agent-system"},"data":{"next":"end"}}`)
-		s.unserved = []string{"absent.test/v1/Monitor"}
+			`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"b","namespace":"agent-system"},"data":{"next":"end"}}`,
+			`{"apiVersion":"apps/v1","kind":"DaemonSet","metadata":{"name":"node","namespace":"agent-system"}}`)
+		s.unserved = []string{"absent.test/v1/Monitor", "apps/v1beta2/DaemonSet"}
 		Expect(s.run().body("ConfigMap")).To(ContainSubstring(`"told":"` + want + `"`))
 		Expect(console(s)).To(HavePrefix("Available: "))
 		Expect(s.work(lookWork)).To(BeNil())
@@ -31,6 +32,9 @@ var _ = Describe("A chart's question", func() {
 		Entry(nil, `.Capabilities.APIVersions.Has "present.test/v1"`, "true"),
 		Entry(nil, `.Capabilities.APIVersions.Has "absent.test/v1"`, "false"),
 		Entry(nil, `len (lookup "v1" "ConfigMap" "agent-system" "absent")`, "0"),
+		Entry("also for one object under two versions", `len (or (lookup "present.test/v1" "Monitor" "agent-system" "m") (lookup "present.test/v2" "Monitor" "agent-system" "m"))`, "0"),
+		Entry("of which the cluster lacks the first", `(or (lookup "apps/v1beta2" "DaemonSet" "agent-system" "node") (lookup "apps/v1" "DaemonSet" "agent-system" "node")).apiVersion`, "apps/v1"),
+		Entry("of which the cluster lacks the second", `(or (lookup "apps/v1" "DaemonSet" "agent-system" "node") (lookup "apps/v1beta2" "DaemonSet" "agent-system" "node")).apiVersion`, "apps/v1"),
 		Entry("although the chart fails without it", `required "no settings" `+lookup+`.data.a`, "b"),
 		Entry("also when it follows from another", `(lookup "v1" "ConfigMap" "agent-system" `+lookup+`.data.a).data.next`, "end"),
 	)
