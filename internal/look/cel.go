@@ -49,6 +49,23 @@ func (f field) is(value any) string {
 	return f.or(nil) + " == " + literal(value)
 }
 
+// A text that is longer than longestValue would crowd an expression, so only its length and both its ends are compared.
+const (
+	longestValue = 10_000
+	comparedEnd  = 1000
+)
+
+// absentOr holds when the field is absent or has this value.
+func (f field) absentOr(value any) string {
+	text, _ := value.(string)
+	runes := []rune(text)
+	if len(literal(text)) <= longestValue {
+		return f.or(value) + " == " + literal(value)
+	}
+	return fmt.Sprintf(`[%s].all(text, text == "" || size(text) == %d && text.startsWith(%s) && text.endsWith(%s))`,
+		f.or(""), len(runes), literal(string(runes[:comparedEnd])), literal(string(runes[len(runes)-comparedEnd:])))
+}
+
 // has holds when the field has all that the value says. The cluster adds defaults, drops what is empty, and rewrites quantities.
 func (f field) has(value any) string {
 	var terms []string

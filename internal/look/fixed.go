@@ -102,7 +102,7 @@ func dataChecks(item work.Item, content map[string]any, release bool, generated 
 	data, _ := content["data"].(map[string]any)
 	for _, key := range sortedKeys(data) {
 		if free != "" || !slices.Contains(generated, ".data."+strings.ReplaceAll(key, ".", `\.`)) {
-			checks = append(checks, check{"data." + key, free + fieldAt("data", key).or(data[key]) + " == " + literal(data[key])})
+			checks = append(checks, check{"data." + key, free + fieldAt("data", key).absentOr(data[key])})
 		}
 	}
 	if item.Strategy == nil {

@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -17,9 +18,26 @@ const (
 	storedLogin = `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"login","namespace":"agent-system"},"type":"Opaque","data":{"user":"YXBw","password":"b3BlbnNlc2FtZQ=="}}`
 )
 
+// hooked makes an object a hook that stays.
+func hooked(object, events string) string {
+	return annotated(object, `"helm.sh/hook":"`+events+`"`)
+}
+
 func (s *scene) consenting() *scene {
 	s.MCA.Annotations[plan.AdoptAnnotation] = "true"
 	return s
+}
+
+// holders returns the entries that apply an object of the kind.
+func (s *scene) holders(kind string) (entries []work.Entry) {
+	for _, seen := range s.snapshot().Works {
+		for _, entry := range seen.Entries {
+			if entry.ID.Kind == kind && seen.Role() != work.Look {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries
 }
 
 var _ = Describe("An adoption", func() {
@@ -54,12 +72,32 @@ var _ = Describe("An adoption", func() {
 		Entry(nil, settings, strings.Replace(settings, `"data":{"a":"b"}`, `"immutable":true,"data":{"a":"c"}`, 1), "data.a"),
 		Entry(nil, crd, annotated(strings.Replace(storedLogin, "YXBw", "cm9vdA==", 1), byHelm), "data.user"),
 		Entry(nil, crd, annotated(strings.Replace(storedLogin, `"user"`, `"token":"YQ==","user"`, 1), byHelm), "the keys of data"),
+		Entry("in a long value", `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"keys"},"data":{"same":"`+noise(20_000)+`","store":"`+noise(20_000)+`AAAA"}}`,
+			annotated(`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"keys","namespace":"agent-system"},"type":"Opaque","data":{"same":"`+noise(20_000)+`","store":"`+noise(20_000)+`BBBB"}}`, byHelm), "data.store"),
+		Entry("in a Secret that was a hook", crd, hooked(strings.Replace(storedLogin, "YXBw", "cm9vdA==", 1), "pre-install"), "data.user"),
 	)
 
 	It("leaves what it took when the change goes back", func() {
 		s := running().consenting().having(settings).with(manifests(tagged("broken"), crd, settings)).overdue()
 		Expect(s.body("ConfigMap")).To(BeEmpty())
 		Expect(s.MCA.Status.Conditions).To(ContainElement(HaveField("Message", ContainSubstring("settings is no longer part of the addon, and was left on the cluster"))))
+	})
+
+	It("leaves what it took for a hook when the change is called off", func() {
+		s := running().consenting().having(settings)
+		s.with(manifests(tagged("2"), crd, hooked(settings, "pre-upgrade"), hook("broken", "pre-upgrade", 1, ""))).run()
+		Expect(s.holders("ConfigMap")).To(ConsistOf(HaveField("Orphaned", true)))
+		Expect(s.with(manifests(deployment, crd)).run().holders("ConfigMap")).To(BeEmpty())
+	})
+
+	It("takes the hooks that Helm left without more consent, but not after a move", func() {
+		migrate := hook("migrate", "pre-upgrade", 0, "")
+		s := newScene().having(annotated(deployment, byHelm), migrate).consenting().run()
+		delete(s.MCA.Annotations, plan.AdoptAnnotation)
+		Expect(s.with(manifests(tagged("2"), crd, migrate, hooked(settings, "pre-install"))).run().started).To(ConsistOf("migrate"))
+
+		s.having(strings.ReplaceAll(hooked(settings, "pre-install"), home, "blue")).configured("blue").run()
+		Expect(console(s)).To(HavePrefix("Degraded: ConfigMap blue/settings exists"))
 	})
 })
 
@@ -90,5 +128,19 @@ var _ = Describe("Handing an addon back", func() {
 		Expect(s.fate(home)).To(ContainSubstring("handed back"))
 		Expect(s.after(2 * plan.DefaultPatience).next().Report).To(And(HaveField("Reason", plan.HandedBack), HaveField("State", Not(Equal(plan.Degraded)))))
 		Expect(s.uninstalled().run().started).To(BeEmpty())
+	})
+
+	It("leaves a Secret that so far only its hook has written", func() {
+		s := running().with(manifests(tagged("2"), crd, hooked(storedLogin, "pre-upgrade"), hook("broken", "pre-upgrade", 1, ""))).run()
+		works := slices.Clone(s.works)
+		s.MCA.Annotations[plan.HandBackAnnotation], s.offline = "true", true
+		Expect(s.run().holders("Secret")).To(ConsistOf(HaveField("Orphaned", true)))
+
+		s.offline = false
+		Expect(s.run().works).To(BeEmpty())
+		s.works = works
+		Expect(s.holders("Job")).To(ConsistOf(HaveField("Orphaned", false)))
+		Expect(works).To(ContainElement(HaveField("Spec.Workload.Manifests", ConsistOf(
+			HaveField("Raw", And(ContainSubstring(`"login"`), ContainSubstring(`"addon.berth.dev/agent":"false"`)))))))
 	})
 })

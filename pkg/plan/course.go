@@ -56,6 +56,10 @@ func (in installation) begun() stored.State {
 		to.Progress = progress
 		return to
 	}
+	if change.Since.IsZero() && was.Namespace != to.Namespace {
+		// What Helm has left in another namespace is not of the release that was adopted.
+		progress.HelmRelease = ""
+	}
 	progress = in.intent.adoption.noted(progress)
 	if progress.Change = new(*change); change.Since.IsZero() {
 		progress.Change.Scheduled, progress.Left = in.scheduled(), nil

@@ -15,11 +15,22 @@ func (s Snapshot) handsBack() bool {
 	return s.consents(HandBackAnnotation)
 }
 
+// worksToHandBack returns those whose objects stay. Until a change is deployed, an object that is a hook too has only that work.
+func (s Snapshot) worksToHandBack() []*work.Seen {
+	hooks := slices.DeleteFunc(s.own(work.Hook), func(seen *work.Seen) bool {
+		run, entry := runOf(seen)
+		return isDelete(run.Event) || work.RunsToCompletion(entry.ID)
+	})
+	return living(slices.Concat(s.own(objectRoles...), hooks))
+}
+
 // toHandBack returns the objects that are to outlive their works. One of a kind that the cluster lacks does not exist.
 func (s Snapshot) toHandBack() (items []work.Item) {
-	for seen, entry := range s.entries(objectRoles...) {
-		if !entry.Unknown() && entry.Body() != "" {
-			items = append(items, seen.Held(entry).Orphaning())
+	for _, seen := range s.worksToHandBack() {
+		for _, entry := range seen.Entries {
+			if !entry.Unknown() && entry.Body() != "" {
+				items = append(items, seen.Held(entry).Orphaning())
+			}
 		}
 	}
 	return items
@@ -27,7 +38,7 @@ func (s Snapshot) toHandBack() (items []work.Item) {
 
 // unmark says on each object that it is no longer the addon's, or the next install would take it without consent.
 func (in installation) unmark() (o outcome) {
-	for _, seen := range slices.DeleteFunc(living(in.own(objectRoles...)), (*work.Seen).Inherited) {
+	for _, seen := range slices.DeleteFunc(in.worksToHandBack(), (*work.Seen).Inherited) {
 		desired := work.Desired{Cluster: in.Cluster, Name: seen.Name, Addon: in.Addon.Name, Role: seen.Role(), Annotations: maps.Clone(seen.Annotations), HandedBack: true}
 		delete(desired.Annotations, stored.ProtectingKey)
 		for _, entry := range seen.Entries {
@@ -39,7 +50,7 @@ func (in installation) unmark() (o outcome) {
 }
 
 func (in installation) stillMarked() []*Trouble {
-	if len(in.unmark().steps) > 0 || slices.ContainsFunc(living(in.own(objectRoles...)), func(seen *work.Seen) bool { return !seen.Answered }) {
+	if len(in.unmark().steps) > 0 || slices.ContainsFunc(in.worksToHandBack(), func(seen *work.Seen) bool { return !seen.Answered }) {
 		return []*Trouble{trouble(ProtectionPending, "Waiting for the managed cluster to give up the addon's objects. Do not delete the ManagedClusterAddOn yet.")}
 	}
 	if t := in.eviction(in.keepers()...); t != nil && in.Installed() {

@@ -174,6 +174,9 @@ func (in installation) start(turns []turn) (o outcome) {
 		case t.waits() && t.run.Event != helmrelease.HookPreInstall && t.run.Event != helmrelease.HookPostInstall:
 			// The work would adopt a completed Job of that name. For an install, that shows that it has run before.
 			item = item.Stamp(t.run.ID)
+		case !t.waits() && slices.Contains(in.next.Progress.Adopted, item.ID):
+			// This work goes if the change is called off, and the object is not yet the addon's to delete.
+			item = item.Orphaning()
 		}
 		desired := in.desired(t.name, work.Hook, []work.Item{item})
 		desired.Annotations[stored.RunKey] = stored.Text(t.run)

@@ -192,7 +192,7 @@ func (q inquiry) details(item work.Item, owner look.Owner) []look.Detail {
 	if item.Orphan {
 		details = append(details, look.EqualDetail(item))
 	}
-	return append(details, look.FixedDetail(item, owner.Release != "", paths))
+	return append(details, look.FixedDetail(item, owner.Release != "" || owner.Hook != "", paths))
 }
 
 // comesWithNamespace reports whether Kubernetes made the object for a namespace that Berth created.

@@ -38,6 +38,21 @@ var ofObjects = []mutant{
 		beyondSimulation: "the rewrite that follows orphans them too, and only an uninstall in between would show it",
 	},
 	{
+		name: "hook-handed-back", effect: "handing back deletes a Secret that only its hook has written", file: "pkg/plan/handback.go",
+		pattern: "return isDelete(run.Event) || work", replacement: "return true || isDelete(run.Event) || work",
+		beyondSimulation: "it hands back only at rest",
+	},
+	{
+		name: "hook-adopted", effect: "calling a change off deletes what its hook adopted", file: "pkg/plan/hooks.go",
+		pattern: "case !t.waits() && slices.Contains(", replacement: "case false && slices.Contains(",
+		beyondSimulation: "it lets the addon delete whatever was adopted",
+	},
+	{
+		name: "hook-elsewhere", effect: "a move takes the hooks of another Helm release without consent", file: "pkg/plan/course.go",
+		pattern: "progress.HelmRelease = \"\"", replacement: "",
+		beyondSimulation: "it has no Helm releases",
+	},
+	{
 		name: "probe-plural", effect: "a probe trusts a guessed plural, and is written over the object", file: "internal/look/sighting.go", tests: "test/contract",
 		pattern: "if !known || !platformGroup(id.Group) {", replacement: "if !known && false {",
 		beyondSimulation: "every plural there can be guessed",
