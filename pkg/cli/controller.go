@@ -116,6 +116,7 @@ func (f *controllerFlags) run(ctx context.Context, config *rest.Config) error {
 	if slices.ContainsFunc(addons, func(a manager.Addon) bool { return a.Name() == volsync.Name }) {
 		f.options.Lease.Name = cmp.Or(f.options.Lease.Name, volsyncLease)
 	}
+	f.options.Version = buildVersion()
 	m, err := manager.New(config, f.options)
 	if err != nil {
 		return err
@@ -127,6 +128,5 @@ func (f *controllerFlags) run(ctx context.Context, config *rest.Config) error {
 			return err
 		}
 	}
-	log.FromContext(ctx).Info("Starting Berth", "version", buildVersion(), "addons", f.addons.names, "namespace", manager.OwnNamespace())
 	return m.Start(ctx)
 }

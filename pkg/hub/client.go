@@ -24,7 +24,7 @@ func (k Key) String() string {
 // Client talks to a hub, past every cache.
 type Client struct {
 	api    *hubapi.Clients
-	doubts doubts
+	doubts *doubts
 }
 
 // NewClient returns a client whose requests all share the config's rate limit.
@@ -33,7 +33,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{api: api}, nil
+	return &Client{api: api, doubts: &doubts{}}, nil
 }
 
 // Check fails unless the server is a hub that Berth can work with.

@@ -133,9 +133,11 @@ func (m *Manager) prepare(ctx context.Context) (*controllers.Manager, error) {
 	}
 	serving := &controllers.Manager{Client: client, Namespace: m.options.Namespace, Workers: m.options.Workers,
 		Planner: &plan.Planner{SweepTimeout: m.options.SweepTimeout, Patience: m.options.DegradedAfter}}
+	var names []string
 	for _, a := range m.addons {
-		serving.Addons = append(serving.Addons, a.served(m.options.Leftovers))
+		serving.Addons, names = append(serving.Addons, a.served(m.options.Leftovers)), append(names, a.Name())
 	}
+	log.FromContext(ctx).Info("Starting Berth", "version", m.options.Version, "addons", names, "namespace", m.options.Namespace)
 	if m.options.HubDefinitions {
 		serving.Definitions = &controllers.Definitions{Fetcher: m.options.fetcher(), Leftovers: m.options.Leftovers}
 	}

@@ -28,6 +28,8 @@ const (
 type Options struct {
 	// Namespace is the manager's own on the hub. The default is OwnNamespace.
 	Namespace string
+	// Version is your program's, for the log.
+	Version string
 	// SweepImage is the image of the cleanup Job. The default is that of the manager's Pod, if POD_NAME names it.
 	// One that you name must have berth, or a program that calls Init, as its entry point. Without one, every namespace is kept.
 	SweepImage string

@@ -16,6 +16,7 @@ import (
 var printed = map[string]string{
 	"check":          "pkg/cli.checkReport",
 	"explain":        "pkg/fleet.Explanation",
+	"history":        "pkg/cli.historyReport",
 	"plan":           "pkg/fleet.Forecast",
 	"status":         "pkg/cli.statusReport",
 	"status --watch": "pkg/fleet.Row",
