@@ -144,7 +144,7 @@ func (s *Store) warnOfKept(file, merged *unstructured.Unstructured) {
 	written, _ := file.Object["spec"].(map[string]any)
 	result, _ := merged.Object["spec"].(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(result)) {
-		settable := file.GetKind() == configKind || key == "configs" || key == "defaultConfigs" || key == "supportedConfigs"
+		settable := file.GetKind() == configKind || file.GetKind() == addon.Kind || key == "configs" || key == "defaultConfigs" || key == "supportedConfigs"
 		// A Go client writes an empty proxyConfig, which sets nothing.
 		fields, isMap := result[key].(map[string]any)
 		blank := isMap && len(fields) == 0 || result[key] == installns.CRDDefault

@@ -24,8 +24,8 @@ func newRollback(connection *connection) *cobra.Command {
 			"Without a number it takes the revision that most clusters still run, or else the one before the current.",
 		Example: `  berth rollback keda
 
-  # What going back to revision 3 would do
-  berth rollback keda 3 -o yaml | berth plan -f -`,
+  # The AddonDefinition of revision 3, for Git
+  berth rollback keda 3 -o yaml`,
 		Args:              cobra.MatchAll(cobra.RangeArgs(1, 2), addonNameFirst),
 		ValidArgsFunction: connection.completeDefined,
 		RunE: func(cmd *cobra.Command, args []string) error {
