@@ -48,10 +48,14 @@ func (h Hub) Live(a *addon.Addon, cluster string) Case {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%s is not installed on %s. This is for a new install.", a.Name, cluster))
 		return c
 	}
-	if _, t := plan.Choose(now); t != nil && t.Reason.Waiting() {
-		c.Warnings = append(c.Warnings, t.Message+" This is for when the wait is over.")
-	} else {
+	switch _, t := plan.Choose(now); {
+	case t == nil || !t.Reason.Waiting():
 		c.Snapshot, c.Warnings = now, nil
+	case now.Definition.Hash != "" && now.Definition.RevisionID != settled.Definition.RevisionID:
+		c.Addon, c.SourceErr = now.Addon, now.SourceErr
+		c.Warnings = append(c.Warnings, t.Message+" This is for the revision that it still runs; berth plan shows the next.")
+	default:
+		c.Warnings = append(c.Warnings, t.Message+" This is for when the wait is over.")
 	}
 	return c
 }

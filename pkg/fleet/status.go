@@ -106,6 +106,8 @@ func rowOf(s plan.Snapshot, works []Work) Row {
 		// The controller can hide more than failure can: it knows the configs and the definition.
 		row.Problem = applyFailure(conditions)
 	case row.Problem != "":
+	case cause.Type == addonv1.ManagedClusterAddOnConditionProgressing && row.Stage != "":
+		// OCM calls every change a mismatch. The stage says what is under way.
 	case row.State != plan.Available || cause.Reason == string(plan.NoPods):
 		row.Problem = cause.Message
 	default:

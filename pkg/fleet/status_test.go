@@ -41,6 +41,9 @@ var _ = DescribeTable("A status row", func(change func(*world), state plan.State
 	Entry("prefers Berth's reason to OCM's", reporting(
 		metav1.Condition{Type: "Progressing", Status: "True", Message: "installing..."}, metav1.Condition{Type: "Available", Status: "False", Message: "No Pod."},
 	), plan.Progressing, "No Pod."),
+	Entry("takes no change that is under way for a problem", reporting(
+		metav1.Condition{Type: "Progressing", Status: "True", Message: "configs mismatch"}, metav1.Condition{Type: "Available", Status: "True"},
+	), plan.Progressing, ""),
 	Entry("says when nobody has reported", reporting(), plan.Unknown, "No manager .*"),
 	Entry("gives a failure that only the controller has seen", reporting(
 		metav1.Condition{Type: "Available", Status: "True"}, metav1.Condition{Type: "ManifestApplied", Status: "False", Reason: "ApplyFailed", Message: "A CRD."},

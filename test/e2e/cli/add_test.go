@@ -107,7 +107,8 @@ var _ = It("takes a chart to a fleet, through a canary and back, as plan says", 
 	Expect(add("--version", beacon.Broken, "--timeout", "3s")).To(succeed)
 	Eventually(status).Should(And(ContainSubstring("stopped (0 done, 0 under way, 1 waiting, 1 stopped)"), ContainSubstring("went back")))
 	charts.Close()
-	Expect(world.Command("render", "--addon", beacon.Name, "--cluster", "east").Stdout).To(And(ContainSubstring("beacon:"+beacon.First), ContainSubstring("--region=north")))
+	Expect(world.Command("render", "--addon", beacon.Name, "--cluster", "east")).To(And(HaveField("Stderr", ContainSubstring("still runs")),
+		HaveField("Stdout", And(ContainSubstring("beacon:"+beacon.First), ContainSubstring("--region=north")))))
 	Expect(world.Command("render", "--addon", beacon.Name, "--cluster", lab.ClusterName).Stdout).To(ContainSubstring("beacon:broken"))
 	Expect(world.Command("history", beacon.Name).Stdout).To(MatchRegexp(`\n1 +beacon +1.0.0 +\S+ +- +cluster1, east\n2 +beacon +1.1.0 +\S+ +current, failed on cluster1 +-\n$`))
 
