@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
@@ -33,6 +34,8 @@ type Change struct {
 	// Planned, where set, is called after each cluster, from any goroutine.
 	Planned func()
 
+	// written are the ConfigMaps and Secrets that the edit writes.
+	written []*resolve.Source
 	// doubts hold, by placement and cluster, why the plan cannot tell whether the one selects the other.
 	doubts map[addonv1.PlacementRef]map[string]string
 }

@@ -10,6 +10,8 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/internal/placement"
+	"github.com/berth-addon/berth/internal/resolve"
+	"github.com/berth-addon/berth/pkg/plan"
 )
 
 // scheduled returns the change with the decisions that OCM's placement controller would make of it.
@@ -20,6 +22,12 @@ func (c Change) scheduled(now time.Time) Change {
 		return a.PlacementRef == b.PlacementRef && slices.Equal(a.Configs, b.Configs)
 	})
 	c.After.Placed, c.doubts = maps.Clone(c.After.Placed), map[addonv1.PlacementRef]map[string]string{}
+	c.written = nil
+	for id, source := range c.After.Sources.Objects {
+		if source != c.Before.Sources.Objects[id] {
+			c.written = append(c.written, source)
+		}
+	}
 	for _, strategy := range is {
 		ref := strategy.PlacementRef
 		decided, known := c.After.Placed[ref]
@@ -96,10 +104,17 @@ func (c Change) reaches(cluster string) bool {
 	same := slices.Equal(before.all(), after.all()) && was.Definition.RevisionID == is.Definition.RevisionID &&
 		placement.SameCluster(was.ManagedCluster, is.ManagedCluster) &&
 		placement.SameMetadata(was.MCA.ObjectMeta, is.MCA.ObjectMeta) && placement.SameMetadata(was.CMA.ObjectMeta, is.CMA.ObjectMeta) &&
-		maps.Equal(c.Before.ConfigMaps, c.After.ConfigMaps)
+		maps.Equal(c.Before.ConfigMaps, c.After.ConfigMaps) && !c.revalues(is)
 	for ref, config := range is.Configs {
 		old, existed := was.Configs[ref]
 		same = same && existed && placement.SameMetadata(old.ObjectMeta, config.ObjectMeta) && equality.Semantic.DeepEqual(old.Spec, config.Spec)
 	}
 	return !same
+}
+
+// revalues reports whether the edit writes a ConfigMap or a Secret from which the cluster may take values.
+// Which ones a definition names is not known until it has been loaded.
+func (c Change) revalues(s plan.Snapshot) bool {
+	reads := s.Definition.Definition != "" || len(s.Addon.ValuesFrom) > 0
+	return slices.ContainsFunc(c.written, func(source *resolve.Source) bool { return reads || c.Unloaded && source.Labelled })
 }

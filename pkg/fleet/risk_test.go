@@ -11,6 +11,7 @@ import (
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/plan"
 )
@@ -76,6 +77,19 @@ var _ = Describe("The risks of a change", func() {
 		change.Addon, change.Unloaded = &addon.Addon{Definition: addon.Definition{Name: "demo"}}, true
 
 		Expect(running(change.Predict(now))).To(Equal(map[Risk]string{Uninstalls: "a", Moves: "b", Restarts: "b"}))
+	})
+
+	It("include those of an edited Secret, for an addon that may read it", func() {
+		id := resolve.SourceID{Kind: addon.SecretValues, Namespace: "hub", Name: "values"}
+		after.Sources.Objects[id] = &resolve.Source{SourceID: id, Labelled: true}
+		change := before.to(after)
+		Expect(change.Concerns(now)).To(BeFalse())
+
+		change.Addon.ValuesFrom = []addon.ValuesReference{{Kind: id.Kind, Name: id.Name}}
+		Expect(change.Concerns(now)).To(BeTrue())
+
+		change.Addon, change.Unloaded = &addon.Addon{Definition: addon.Definition{Name: "demo"}}, true
+		Expect(running(change.Predict(now))).To(HaveKeyWithValue(Restarts, "a b"))
 	})
 
 	second := func(template, cluster string) Change {
