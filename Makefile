@@ -38,7 +38,7 @@ test-node: ## Run the manager, the greeter and the cleanup Job as real Pods. It 
 	@$(LAB) sh -c 'tools=$$(hack/tools.sh kube-scheduler kubelet) && PATH="$$PATH:$$tools" \
 		BERTH_NODE_BUILD="$(CURDIR)/bin/node" exec go test -count=1 -timeout 15m -v ./test/node'
 
-demo: build ## Install, move and remove addons on a local hub. KEEP=1 leaves it running.
+demo: build ## Install, move, upgrade and remove addons on a local hub. KEEP=1 leaves it running.
 	go build -o bin/demo ./test/demo
 	@$(LAB) bin/demo $(if $(filter 1,$(KEEP)),-keep)
 

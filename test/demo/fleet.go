@@ -35,7 +35,7 @@ func tellFleet(a addon, repository string) {
 	a.begin("Upgrade to a version whose image cannot be pulled. It stops at the canary, which goes back.")
 	a.run("add", a.name, "--version", beacon.Broken, "--timeout", "10s")
 	a.show("rollout", a.rollout("stopped", beacon.First))
-	a.show("canary", a.printed(`The .*went back.*`, "status", "--addon", a.name, "--problems"))
+	a.show("canary", a.printed(`The [^.]*went back[^.]*\.`, "status", "--addon", a.name, "--problems"))
 
 	a.begin("Upgrade to the version that mends it.")
 	a.run("add", a.name, "--version", beacon.Fixed)
