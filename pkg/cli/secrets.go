@@ -43,7 +43,7 @@ func renderedSecrets(a *addon.Addon) redact.Set {
 		objs = append(objs, obj.Unstructured)
 	}
 	for _, hook := range out.Hooks {
-		objs = append(objs, hook.Object.Unstructured)
+		objs = append(objs, hook.Unstructured)
 	}
 	return secretsOf(append(objs, a.Content.Manifests...)).WithParts(redact.Texts(supplied(a))...)
 }
