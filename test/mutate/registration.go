@@ -9,8 +9,8 @@ var ofRegistration = []mutant{
 		pattern: "case !a.sent(csr.Spec):", replacement: "case false:", beyondSimulation: noRegistration,
 	},
 	{
-		name: "sender-prefix", effect: "the sender is compared by prefix", file: "internal/registration/judge.go",
-		pattern: `ocmPrefix+a.Cluster+":")`, replacement: "ocmPrefix+a.Cluster)", beyondSimulation: noRegistration,
+		name: "sender-prefix", effect: "any user whose name starts like the agent's passes for it", file: "internal/registration/judge.go",
+		pattern: ` && !strings.Contains(id, ":")`, replacement: "", beyondSimulation: noRegistration,
 	},
 	{
 		name: "other-group", effect: "an agent chooses its groups", file: "internal/registration/judge.go",
