@@ -19,6 +19,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/installns"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -198,6 +199,12 @@ var _ = Describe("An agent of the addon-framework", func() {
 		Expect(a.intent()).To(And(
 			HaveField("To.Notices", ConsistOf(ContainSubstring("nodeSelector"), ContainSubstring("httpProxy"), ContainSubstring("registries"))),
 			HaveField("Items", ConsistOf(HaveField("Raw", Not(ContainSubstring("infra")))))))
+	})
+
+	It("gets nothing from a config's base, and the status says so", func() {
+		choose("blue")
+		a.config.Annotations = map[string]string{resolve.ExtendsAnnotation: "fleet"}
+		Expect(adapter{}.unapplied(a.config, nil)).To(ConsistOf(ContainSubstring("base config fleet are not applied")))
 	})
 
 	It("has its manifest configs follow a move, beside Berth's own questions", func() {

@@ -29,6 +29,9 @@ func (a adapter) unapplied(config *addonv1.AddOnDeploymentConfig, objs []*unstru
 	if err := (render.Workloads{NodePlacement: spec.NodePlacement, Resources: spec.ResourceRequirements, Proxy: spec.ProxyConfig}).Validate(); err != nil {
 		return nil, fmt.Errorf("AddOnDeploymentConfig %s/%s: %w", config.Namespace, config.Name, err)
 	}
+	if base, extends := config.Annotations[resolve.ExtendsAnnotation]; extends {
+		notices = append(notices, fmt.Sprintf("The settings and variables of the base config %s are not applied: the addon's code reads only the config itself.", base))
+	}
 	lacks := func(setting string, given, found bool) {
 		if given && !found {
 			notices = append(notices, fmt.Sprintf("The config's %s is not applied: the addon's code does not use it.", setting))
