@@ -22,6 +22,7 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
+	"github.com/berth-addon/berth/test/answer"
 	"github.com/berth-addon/berth/test/seeded"
 )
 
@@ -114,16 +115,25 @@ var _ = Describe("A pass", func() {
 		)
 
 		It("starts no delete hook if the MCA went with its CMA or its cluster", func() {
-			hooks := stored.PackManifests([]stored.Manifest{{Raw: []byte("{}"), Events: []helmrelease.HookEvent{helmrelease.HookPostDelete}}})
+			const job = `{"apiVersion":"batch/v1","kind":"Job","metadata":{"name":"drain","namespace":"blue"}}`
+			hooks := stored.PackManifests([]stored.Manifest{{Raw: []byte(job), ID: manifest.ID{Group: "batch", Kind: "Job", Namespace: "blue", Name: "drain"}, Events: []helmrelease.HookEvent{helmrelease.HookPostDelete}}})
 			s.CMA, s.ManagedCluster = &addonv1.ClusterManagementAddOn{}, &clusterv1.ManagedCluster{}
 			s.Works = []*work.Seen{{ObjectMeta: metav1.ObjectMeta{
-				Name: work.Name("agent", work.Uninstall, "0"), Labels: map[string]string{work.AddonLabel: "agent"}, Annotations: map[string]string{stored.HooksKey: hooks},
+				Name: work.Name("agent", work.Uninstall, "0"), Annotations: map[string]string{stored.HooksKey: hooks},
+				Labels: map[string]string{work.AddonLabel: "agent", work.RoleLabel: string(work.Uninstall)},
 			}}}
 			hub.live = execute.Live{Works: []metav1.ObjectMeta{s.Works[0].ObjectMeta}, Abandoned: true}
+			asked, err := pass()
+			Expect(err).NotTo(HaveOccurred())
+			look := asked.Done[0].Work
+			look.UID, look.Generation = "look", 1
+			look.Status = answer.Status(look)
+			s.Works, hub.live.Works = append(s.Works, work.Observe(look)), append(hub.live.Works, look.ObjectMeta)
+
 			Expect(failure()).To(MatchError(execute.ErrStale))
 
 			hub.live.Abandoned = false
-			Expect(pass()).To(HaveField("Done", ConsistOf(HaveField("Verb", work.Create))))
+			Expect(pass()).To(HaveField("Done", ContainElement(HaveField("Work.Labels", HaveKeyWithValue(work.RoleLabel, string(work.Hook))))))
 		})
 
 		It("takes a conflict for a stale snapshot", func() {

@@ -36,7 +36,8 @@ func unlisted(name string) edit {
 var _ = DescribeTable("Another lease, for the addon keda,", func(change edit, rival, served bool) {
 	other := leaseOf("other", "fluent-bit,keda")
 	change(&other)
-	Expect(Roster{[]coordinationv1.Lease{leaseOf("own", "keda"), other}, now}.rival("hub/own", "keda") != "").To(Equal(rival))
+	found := Roster{[]coordinationv1.Lease{leaseOf("own", "keda"), other}, now}.rival("hub/own", "keda") != ""
+	Expect(found).To(Equal(rival))
 	Expect(Roster{[]coordinationv1.Lease{leaseOf("own", "volsync"), other}, now}.Unserved("keda")).To(Equal(!served))
 },
 	Entry("counts when it lists it", func(*coordinationv1.Lease) {}, true, true),

@@ -64,7 +64,7 @@ func (c Claim) Concerns(o Owner) bool {
 }
 
 func (c Claim) mayAdopt(o Owner) bool {
-	return o.Deleted == "" && (c.Adopt || c.HelmHook && o.Hook != "" && o.unclaimed())
+	return o.Deleted == "" && !o.otherAddons() && (c.Adopt || c.HelmHook && o.Hook != "" && o.unclaimed())
 }
 
 func (c Claim) fits(o Owner) bool {

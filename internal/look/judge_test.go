@@ -44,6 +44,7 @@ var _ = DescribeTable("Judge", func(c claim, o owner, content look.Content, want
 	Entry("adopts no other release", consent, owner{Release: "other", Namespace: "blue"}, look.Content{}, look.Stop),
 	Entry("adopts none in another namespace", consent, owner{Release: "agent", Namespace: "red"}, look.Content{}, look.Stop),
 	Entry("adopts nothing that would be refused", consent, owner{}, look.Content{Fixed: "spec.selector"}, look.Stop),
+	Entry("adopts nothing that another addon's lost work owns", consent, owner{Other: "addon.berth.dev/peer", References: ownedBy("berth.peer.agent.0")}, look.Content{}, look.Stop),
 	Entry("adopts nothing that is being deleted", consent, owner{Deleted: "today"}, look.Content{}, look.Stop),
 	Entry("adopts the hook of an adopted release", claim{Addon: "agent", HelmHook: true}, owner{Hook: "pre-upgrade"}, look.Content{}, look.Adopt),
 	Entry("adopts nothing else for that", claim{Addon: "agent", HelmHook: true}, owner{}, look.Content{}, look.Stop),

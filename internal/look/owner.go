@@ -77,6 +77,11 @@ func (o Owner) Is(addonName string) bool {
 	return o.Applied(addonName) || o.Mark == "true" && !othersWork || o.unclaimed() && applied
 }
 
+// otherAddons reports whether another addon of Berth's still owns the object, as it does while its works are being restored.
+func (o Owner) otherAddons() bool {
+	return o.Other != "" && o.Applied(strings.TrimPrefix(o.Other, stored.MarkPrefix))
+}
+
 func (o Owner) unclaimed() bool {
 	return o.Mark == "" && o.Other == "" && o.Release == "" && len(o.References) == 0
 }

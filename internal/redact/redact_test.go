@@ -50,7 +50,8 @@ var _ = DescribeTable("Hide", func(text, want string, values ...string) {
 
 var _ = DescribeTable("A supplied text", func(value, text string, secret bool) {
 	Expect(of(value).Hide(text)).To(Equal(text))
-	Expect(of(value).WithParts(text).Hide(text) != text).To(Equal(secret))
+	hidden := of(value).WithParts(text).Hide(text) != text
+	Expect(hidden).To(Equal(secret))
 },
 	Entry("is secret inside a value", "user=app;pw=sesame;", "sesame", true),
 	Entry("also when it was escaped", "https://host/?pw=a+b%26cde", "a b&cde", true),

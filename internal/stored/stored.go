@@ -20,6 +20,8 @@ const (
 	CRDsKey = Prefix + "crds"
 	// ChartVersionKey is the version of the chart that last changed a CRD work.
 	ChartVersionKey = Prefix + "chart-version"
+	// CRDFieldsKey holds, as JSON by name, how many fields each CRD of a CRD work has.
+	CRDFieldsKey = Prefix + "crd-fields"
 	// ProtectingKey lists objects that the work used to own and now orphans. Until the work agent
 	// acknowledges that, they still carry its owner reference and would be deleted with their manifest.
 	ProtectingKey = Prefix + "protecting"

@@ -77,6 +77,15 @@ var _ = Describe("An adoption", func() {
 		Entry("in a Secret that was a hook", crd, hooked(strings.Replace(storedLogin, "YXBw", "cm9vdA==", 1), "pre-install"), "data.user"),
 	)
 
+	It("owns what it took only once that is healthy, so that an uninstall before then deletes none of it", func() {
+		s := release().with(versioned("1.0.0", tagged("broken"), login)).consenting().run()
+		Expect(slices.Concat(s.holders("Deployment"), s.holders("Secret"))).To(HaveEach(HaveField("Orphaned", true)))
+
+		s.with(versioned("1.0.1", deployment, login)).run()
+		Expect(console(s)).To(HavePrefix("Available: "))
+		Expect(slices.Concat(s.holders("Deployment"), s.holders("Secret"))).To(HaveEach(HaveField("Orphaned", false)))
+	})
+
 	It("leaves what it took when the change goes back", func() {
 		s := running().consenting().having(settings).with(manifests(tagged("broken"), crd, settings)).overdue()
 		Expect(s.body("ConfigMap")).To(BeEmpty())

@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -25,6 +27,7 @@ func (in installation) deployCRDs() (o outcome) {
 	for _, bin := range work.PackBeside(in.Addon.Name, items, works, newer) {
 		desired := in.desired(bin.Name, bin.Role, bin.Items)
 		in.notePending(desired)
+		desired.Annotations[stored.CRDFieldsKey] = fieldCounts(bin.Items)
 		if gone := vanished(bin.Seen); len(gone) > 0 {
 			// The work agent would create them again only after minutes.
 			desired.Reapply = hash(desired.Reapply, gone)
@@ -53,15 +56,36 @@ func writingVersion(desired work.Desired, seen *work.Seen, version string) outco
 	return writing(desired, seen)
 }
 
-// outdates reports whether a later version of the chart wrote the CRD work, which must then stay as it is.
+// outdates reports whether a later version of the source wrote the CRD work, which must then stay as it is.
 func (q inquiry) outdates(seen *work.Seen) bool {
 	written := seen.Annotations[stored.ChartVersionKey]
-	if written == "" || written == q.rendered.version {
-		return false
+	if written == q.rendered.version {
+		return q.hasMoreFields(seen)
 	}
 	theirs, err := semver.NewVersion(written)
 	ours, otherErr := semver.NewVersion(q.rendered.version)
 	return err == nil && otherErr == nil && theirs.GreaterThan(ours)
+}
+
+// hasMoreFields tells the later of two sources that have the same version or none, as manifests do.
+func (q inquiry) hasMoreFields(seen *work.Seen) bool {
+	var held map[string]int
+	_ = json.Unmarshal([]byte(seen.Annotations[stored.CRDFieldsKey]), &held) // Without it, nothing shows that the work is the later.
+	return slices.ContainsFunc(q.rendered.items, func(item work.Item) bool { return item.Role == work.CRDs && fieldCount(item) < held[item.ID.Name] })
+}
+
+func fieldCounts(crds []work.Item) string {
+	counts := map[string]int{}
+	for _, item := range crds {
+		counts[item.ID.Name] = fieldCount(item)
+	}
+	text, _ := json.Marshal(counts) // A map of numbers has no error.
+	return string(text)
+}
+
+// fieldCount counts the types that a CRD names, which spares decoding its schemas on every pass.
+func fieldCount(crd work.Item) int {
+	return bytes.Count(crd.Raw, []byte(`"type":"`))
 }
 
 // servedKinds lists what a CRD serves, each as APIVERSION/KIND.

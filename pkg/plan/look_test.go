@@ -32,7 +32,7 @@ func withFields(names ...string) string {
 
 func versioned(version string, documents ...string) *addon.Content {
 	content := chart(strings.Join(documents, "\n---\n"))
-	content.Chart.Metadata.Version, content.Digest = version, version
+	content.Chart.Metadata.Version, content.Digest = version, version+strings.Join(documents, "")
 	return content
 }
 
@@ -179,6 +179,19 @@ var _ = Describe("The look", func() {
 		Entry("of its own with another field", annotated(withFields("days"), marked), false, "is used as it is"),
 		Entry("of someone else's", withFields("size"), false, "is used as it is"),
 		Entry("of someone else's, without the version", strings.Replace(crd, `"name":"v1"`, `"name":"v2"`, 1), false, "does not serve all the versions"),
+	)
+
+	DescribeTable("leaves a CRD that has more fields when no version tells which source is the later", func(source func(...string) *addon.Content) {
+		s := newScene().with(source(deployment, withFields("size"))).run().with(source(tagged("2"), withFields("size", "tier"))).run()
+		s.having(annotated(withFields("size", "tier"), marked)).with(source(deployment, withFields("size"))).run()
+		Expect(s.body("Deployment")).To(ContainSubstring("agent:1"))
+		Expect(string(s.work(crdWork).Spec.Workload.Manifests[0].Raw)).To(ContainSubstring("tier"))
+
+		delete(s.work(crdWork).Annotations, "berth.dev/crd-fields")
+		Expect(string(s.run().work(crdWork).Spec.Workload.Manifests[0].Raw)).NotTo(ContainSubstring("tier"))
+	},
+		Entry("in manifests", manifests),
+		Entry("in a chart", func(texts ...string) *addon.Content { return versioned("1.0.0", texts...) }),
 	)
 
 	It("leaves the CRDs of a later version when the chart goes back to an earlier one", func() {

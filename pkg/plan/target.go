@@ -56,9 +56,14 @@ func (in installation) target() (items []work.Item) {
 				continue
 			}
 		}
-		if !in.withdrawn(item.ID) {
-			items = append(items, in.adjusted(item, c))
+		if in.withdrawn(item.ID) {
+			continue
 		}
+		if item = in.adjusted(item, c); slices.Contains(in.next.Progress.Adopted, item.ID) {
+			// Whoever gives up a failing adoption by deleting the addon must not lose what ran before.
+			item = item.Orphaning()
+		}
+		items = append(items, item)
 	}
 	for seen, entry := range in.entries(objectRoles...) {
 		switch {
@@ -173,7 +178,8 @@ func (in installation) leftBehind() []manifest.ID {
 	}
 	wanted := sync.OnceValue(in.wanted)
 	for seen, entry := range in.entries(objectRoles...) {
-		if in.outlasts(seen, entry) && !entry.Orphaned && !entry.Unknown() && !slices.Contains(left, entry.ID) && !has(wanted(), entry.ID) && !in.lingers(seen, entry) {
+		lettingGo := in.outlasts(seen, entry) && !entry.Orphaned || slices.Contains(in.was.Progress.Adopted, entry.ID)
+		if lettingGo && !entry.Unknown() && !slices.Contains(left, entry.ID) && !has(wanted(), entry.ID) && !in.lingers(seen, entry) {
 			left = append(left, entry.ID)
 		}
 	}

@@ -109,7 +109,7 @@ func (a *asker) canExist(q Question) bool {
 	if !isAPIVersion(q.APIVersion) || !kindName.MatchString(q.Kind) || !known && groupKindOf(q).Group == "" {
 		return false
 	}
-	inNamespace := len(validation.IsDNS1123Label(q.Namespace)) == 0 || q.Namespace == "" && !(known && namespaced)
+	inNamespace := len(validation.IsDNS1123Label(q.Namespace)) == 0 || q.Namespace == "" && (!known || !namespaced)
 	return inNamespace && objectName.MatchString(q.Name) && len(content.IsPathSegmentName(q.Name)) == 0
 }
 

@@ -226,7 +226,8 @@ var _ = Describe("Yielding", func() {
 			for name, text := range change {
 				said[name] = text
 			}
-			Expect(rested(item, said).site.Held.Health() == work.Health{}).To(Equal(healthy))
+			faultless := rested(item, said).site.Held.Health() == work.Health{}
+			Expect(faultless).To(Equal(healthy))
 		},
 		Entry("by an autoscaler", unsized, nil, true),
 		Entry("by an autoscaler, as a StatefulSet", encode(workloadOf("StatefulSet", "", ""))[0], nil, true),

@@ -79,8 +79,18 @@ var ofObjects = []mutant{
 	},
 	{
 		name: "adopted-deleted", effect: "going back deletes what the change adopted", file: "pkg/plan/target.go",
-		pattern: "|| slices.Contains(in.was.Progress.Adopted, entry.ID)", replacement: "",
+		pattern: "holdsData(seen, entry) || slices.Contains(in.was.Progress.Adopted, entry.ID)", replacement: "holdsData(seen, entry)",
 		beyondSimulation: "an adopted object counts as the addon's there",
+	},
+	{
+		name: "fewer-fields", effect: "earlier manifests replace the CRDs of later ones", file: "pkg/plan/crds.go",
+		pattern: "return q.hasMoreFields(seen)", replacement: "return false",
+		beyondSimulation: "its CRDs have no schema",
+	},
+	{
+		name: "adoption-given-up", effect: "deleting an addon whose adoption has failed deletes what ran before", file: "pkg/plan/target.go",
+		pattern: "slices.Contains(in.next.Progress.Adopted, item.ID) {", replacement: "false {",
+		beyondSimulation: "to it, what was adopted is the addon's",
 	},
 	{
 		name: "downgraded-crd", effect: "an earlier chart replaces the CRDs of a later one", file: "pkg/plan/crds.go",

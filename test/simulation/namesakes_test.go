@@ -11,6 +11,7 @@ import (
 
 	"github.com/berth-addon/berth/internal/look"
 	record "github.com/berth-addon/berth/internal/stored"
+	"github.com/berth-addon/berth/pkg/plan"
 )
 
 // This file has the objects of users and of the other addon that have the name of one of an addon's, and what a look reads of any object.
@@ -21,11 +22,10 @@ func sharedRole(resource string) string {
 }
 
 func (w *world) shipSharedRole(a int, namespace string) {
-	if w.chance(50) {
-		a = 1 - a
-	}
-	if w.switchTo(a, []int{16, 16, 17}[w.dice.IntN(3)]); w.hub.mcas[a] == nil {
-		w.install(a, namespace)
+	for _, a = range [][]int{{a}, {1 - a}, {a, 1 - a}}[w.dice.IntN(3)] {
+		if w.switchTo(a, []int{16, 16, 17}[w.dice.IntN(3)]); w.hub.mcas[a] == nil {
+			w.install(a, namespace)
+		}
 	}
 	w.aim = moment{roleShared, a, namespace}
 }
@@ -39,6 +39,12 @@ func (w *world) takeName(a int, namespace string) {
 	}
 	obj := w.create(&object{id: b.id, body: b, managers: []string{"kubectl"}, provenance: provenance{foreign: true, namesake: true, addon: a}})
 	obj.newer, obj.job.done, obj.restored = b.Kind == "CustomResourceDefinition" && w.chance(50), obj.isHook(), obj.isHook()
+	if w.hub.mcas[a] == nil && w.chance(60) {
+		w.install(a, namespace)
+	}
+	if w.chance(40) {
+		w.annotate(a, plan.AdoptAnnotation, "true")
+	}
 	w.aim = moment{nameTaken, a, namespace}
 }
 

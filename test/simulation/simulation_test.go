@@ -59,7 +59,7 @@ func TestSimulation(t *testing.T) {
 
 	total, began, seeds := tally{}, time.Now(), rand.New(rand.NewPCG(seed, 0))
 	// Any change to the planner changes every history, so a rare case gets some extra steps to turn up in.
-	for total["steps"] < steps || len(total.unreached()) > 0 && total["steps"] < 4*defaultSteps {
+	for total["steps"] < steps || len(total.unreached()) > 0 && total["steps"] < 8*defaultSteps {
 		setFlag(t, "rapid.seed", strconv.FormatUint(seeds.Uint64()|1, 10))
 		rapid.Check(quiet{t}, func(t *rapid.T) {
 			h := histories.Draw(t, "history")
