@@ -97,7 +97,7 @@ func chartOf(files []*archive.BufferedFile, spent *budget) (*addon.Content, erro
 	if err != nil {
 		return nil, err
 	}
-	values := 0
+	values, parsed := 0, weight{}
 	for _, file := range files {
 		if settingsFile.MatchString(file.Name) {
 			values += countValues(file.Data)
@@ -105,7 +105,7 @@ func chartOf(files []*archive.BufferedFile, spent *budget) (*addon.Content, erro
 		if values > maxValues {
 			return nil, fmt.Errorf("with %s, %w", file.Name, errTooManyValues)
 		}
-		if err := prepare(file); err != nil {
+		if err := prepare(file, &parsed); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Name, err)
 		}
 	}
@@ -122,16 +122,48 @@ func chartOf(files []*archive.BufferedFile, spent *budget) (*addon.Content, erro
 }
 
 // prepare holds what Helm is about to parse to the limits on documents.
-func prepare(file *archive.BufferedFile) (err error) {
+func prepare(file *archive.BufferedFile, parsed *weight) (err error) {
 	// Helm does this to every file, and .Files.Get must give what it gives there.
 	file.Data = bytes.TrimPrefix(file.Data, []byte("\ufeff"))
 	if !settingsFile.MatchString(file.Name) {
 		return nil
 	}
-	if file.Data, err = manifest.Text(file.Data); err == nil {
-		_, err = manifest.Documents(file.Data)
+	if file.Data, err = manifest.Text(file.Data); err != nil {
+		return err
+	}
+	docs, err := manifest.Documents(file.Data)
+	for _, doc := range docs {
+		parsed.add(doc.Value)
+	}
+	switch {
+	case parsed.values > maxValues:
+		return errTooManyValues
+	case parsed.bytes > maxBytes:
+		return errTooLarge
 	}
 	return err
+}
+
+// weight is what a chart's settings come to with their aliases expanded. The limit on those is for each file alone.
+type weight struct {
+	values, bytes int
+}
+
+func (w *weight) add(value any) {
+	w.values++
+	switch value := value.(type) {
+	case string:
+		w.bytes += len(value)
+	case []any:
+		for _, item := range value {
+			w.add(item)
+		}
+	case map[string]any:
+		for key, item := range value {
+			w.bytes += len(key)
+			w.add(item)
+		}
+	}
 }
 
 // checkInstallable refuses what helm install does. A chart without its subcharts would render,

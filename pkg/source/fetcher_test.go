@@ -84,6 +84,26 @@ var _ = Describe("More YAML than the manager can afford", func() {
 		Expect(fetch(`{"entries": {"ebb": [` + many + `], "tide": [` + entry + `]}}`)).To(BeEquivalentTo(archiveOf("1.0.0")))
 	})
 
+	It("does not come of an index's keys, taken in pairs or through aliases", func() {
+		keys := strings.Repeat("a: 0, ", 2100)
+		Expect(fetch("{" + keys + "entries: {" + keys + "tide: [{" + keys + entry[1:] + "]}}")).To(BeEquivalentTo(archiveOf("1.0.0")))
+		Expect(fetch("entries: {ebb: [&one " + entry + "], tide: [*one]}")).To(BeEquivalentTo(archiveOf("1.0.0")))
+		Expect(fetch("entries: {tide: [&one {" + keys + "}" + strings.Repeat(", *one", 1000) + "]}")).Error().To(MatchError(ContainSubstring("limit of 1000000 values")))
+	})
+
+	It("is refused when the aliases of several subcharts come to it", func() {
+		subcharts := func(count int, values string) string {
+			files := tide()
+			for i := range count {
+				name := fmt.Sprint("sub", i)
+				files = files.with(chartTree(name, "1.0.0").with(tree{"values.yaml": values}).in("charts/" + name))
+			}
+			return files.write("")
+		}
+		aliased := "a: &a [" + strings.Repeat("[], ", 4000) + "]\nb: [" + strings.Repeat("*a, ", 60) + "]"
+		Expect(load(subcharts(5, aliased))).Error().To(MatchError(ContainSubstring("limit of 1000000 values")))
+	})
+
 	It("is refused anywhere else", func() {
 		Expect(fetch("[" + many + "]")).Error().To(MatchError(ContainSubstring("limit of 1000000 values")))
 		Expect(fetch("entries:\n  tide:\n  - [" + many + "]")).Error().To(MatchError(ContainSubstring("limit of 1000000 values")))
