@@ -41,7 +41,7 @@ func (in Input) policy(config *addonv1.AddOnDeploymentConfig) (addon.CleanupPoli
 	return policy, from, nil
 }
 
-// Veto returns Never if an annotation asks for it, or else "". It stands in for the policy while the
+// Veto returns Never if an annotation or the definition asks for it, or else "". It stands in for the policy while the
 // configuration is unsettled or the addon is going: a wish to keep a namespace waits for nothing.
 func Veto(in Input) addon.CleanupPolicy {
 	if in.MCA == nil {
@@ -56,5 +56,21 @@ func Veto(in Input) addon.CleanupPolicy {
 			return addon.Never
 		}
 	}
+	if in.Addon.Cleanup.Policy == addon.Never && !in.mayOverride() {
+		return addon.Never
+	}
 	return ""
+}
+
+// mayOverride reports whether the MCA or one of its configs has a policy, or a config that is not at hand may have.
+func (in Input) mayOverride() bool {
+	in.MCA = in.Definition.Apply(in.MCA)
+	if _, set := in.MCA.Annotations[CleanupAnnotation]; set || in.CMA == nil || in.checkAssigned() != nil {
+		return true
+	}
+	return slices.ContainsFunc(Assigned(in.MCA, in.CMA), func(ref addonv1.ConfigSpecHash) bool {
+		config, found := in.Configs[ref.ConfigReferent]
+		chain, problem := in.chainOf(config.AddOnDeploymentConfig)
+		return !found || problem != nil || slices.ContainsFunc(chain, func(c *addonv1.AddOnDeploymentConfig) bool { return c.Annotations[CleanupAnnotation] != "" })
+	})
 }

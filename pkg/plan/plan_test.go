@@ -170,6 +170,27 @@ var _ = Describe("The cleanup policy", func() {
 		Entry("Never", "Never"), Entry("misspelt", "never"),
 	)
 
+	It("is heard from a new definition that cannot be installed", func() {
+		s := newScene().configured("").run()
+		s.Addon.Cleanup.Policy, s.Addon.DependsOn = addon.Never, []string{"unknown"}
+		s.run().MCA = nil
+		Expect(s.run().fate(home)).To(ContainSubstring(never))
+	})
+
+	DescribeTable("of the definition yields during an uninstall",
+		func(change func(*scene)) {
+			s := newScene().configured("")
+			s.Addon.Cleanup.Policy, s.Configs[place].Annotations[plan.CleanupAnnotation] = addon.Never, string(addon.IfCreatedAndUnused)
+			change(s.run().uninstalled())
+			Expect(s.run().fate(home)).To(Equal("Sweeping"))
+		},
+		Entry("to the config's", func(*scene) {}),
+		Entry("to that of a config that has just gone", func(s *scene) { s.Configs = nil }),
+		Entry("to the MCA's", func(s *scene) {
+			s.configured("").MCA.Annotations[plan.CleanupAnnotation] = string(addon.IfCreatedAndUnused)
+		}),
+	)
+
 	It("still protects a namespace when the config that said Never is withdrawn", func() {
 		s := newScene().configured("team-blue")
 		s.Configs[place].Annotations[plan.CleanupAnnotation] = "Never"
