@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/berth-addon/berth/internal/lease"
 	"github.com/berth-addon/berth/internal/registration"
 	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/hub"
@@ -36,7 +35,7 @@ type curator struct {
 	registration *registration.Controller
 	// namespace is the manager's, where the commands look for revisions.
 	namespace string
-	claims    *lease.Claims
+	gate      *gate
 	// lifetime is that of the manager, which downloads and watches share.
 	lifetime context.Context
 	// wakeAddon starts a pass of this reconciler, and wakeCluster one of the addon's.
@@ -72,8 +71,12 @@ func (c *curator) pass(ctx context.Context, name string) (later time.Duration, _
 	} else if !slices.ContainsFunc(f.MCAs, revision.Asked) {
 		c.hub.Unwatch(name)
 	}
-	if !c.claims.Holds(name) && slices.Contains(c.cache.Addons(), name) {
-		return catchUp, nil
+	claim := unnamed
+	if named {
+		claim = c.claimFor(name, f, c.hub.Leaving)
+	}
+	if !c.gate.admits(claim, hub.Key{Addon: name}) {
+		return 0, nil
 	}
 	standings := c.download(name, f)
 	c.announce(name, f, standings)
@@ -169,7 +172,12 @@ func (c *curator) prune(ctx context.Context, name string, f hub.Family) (err err
 	}
 	c.unload(name, func(id revision.ID) bool { return !used.Has(id) && hashes[id.Definition] != id.Hash })
 	hasWorks := len(hashes) == 0 && len(f.Revisions) > 0 && c.hub.HasWorks(name)
-	for _, r := range revision.Expired(f.Revisions, hashes, used, hasWorks) {
+	expired := revision.Expired(f.Revisions, hashes, used, hasWorks)
+	if len(expired) > 0 && len(c.hub.Leaving(name)) > 0 && revision.Restrain(expired, f.Revisions) {
+		// The cluster that is being left may have run one of them.
+		return nil
+	}
+	for _, r := range expired {
 		err = errors.Join(err, c.hub.Store.Delete(ctx, r))
 	}
 	return err

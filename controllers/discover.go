@@ -60,9 +60,10 @@ func (m *Manager) curate(ctx context.Context, r *reconciler, wake hub.Wake) erro
 	for name := range r.addons {
 		r.cache.WakeAll(name, wake)
 	}
-	c := &curator{library: r.library.Load(), cache: r.cache, claims: m.Claims, registration: r.registration, namespace: m.Namespace, lifetime: ctx, wakeCluster: wake}
+	c := &curator{library: r.library.Load(), cache: r.cache, gate: newGate(m.Claims), registration: r.registration, namespace: m.Namespace, lifetime: ctx, wakeCluster: wake}
 	return run(ctx, "addon-definition", c, curators, func(wakeAddon hub.Wake) error {
 		c.wakeAddon = wakeAddon
+		go c.gate.attend(ctx, wakeAddon)
 		go r.recount.attend(ctx, r.cache.RolloutUnderWay, wakeAddon)
 		return c.hub.Subscribe(func(name string) { wakeAddon(hub.Key{Addon: name}, hub.Normal) })
 	})

@@ -46,6 +46,8 @@ type library struct {
 	downloads downloads
 	// loaded holds a loadedRevision by revision.ID.
 	loaded sync.Map
+	// served holds the names of the addons that are to be served from definitions.
+	served sync.Map
 }
 
 type loadedRevision struct {
@@ -154,12 +156,12 @@ func (l *library) unload(name string, unused func(revision.ID) bool) {
 
 // standIn returns an addon without content, for a cluster whose revision is not known.
 func (l *library) standIn(s plan.Snapshot, name string) *addon.Addon {
-	var offered []revision.Revision
-	for _, id := range revision.Offered(s.CMA) {
-		r, _ := l.hub.Revision(name, id) // One that is missing has no leftovers.
-		offered = append(offered, r)
+	var candidates []revision.Revision
+	// Only an uninstall goes by them, and most such passes are for clusters that never had the addon.
+	if !s.Installed() && slices.ContainsFunc(s.Works, func(w *work.Seen) bool { return w.Addon() == name }) {
+		candidates = revision.Candidates(l.hub.Revisions(name), revision.Offered(s.CMA))
 	}
-	a := revision.StandIn(name, offered)
+	a := revision.StandIn(name, candidates)
 	a.Cleanup.Leftovers = slices.Concat(a.Cleanup.Leftovers, l.options.Leftovers)
 	return a
 }

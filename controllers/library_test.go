@@ -7,8 +7,10 @@ import (
 	. "github.com/onsi/gomega"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
+	"github.com/berth-addon/berth/pkg/hub"
 	"github.com/berth-addon/berth/pkg/plan"
 )
 
@@ -31,3 +33,29 @@ var _ = Describe("A cluster that is assigned no definition", func() {
 		Expect(furnish(ctx, plan.Snapshot{}, "tide", Served{Addon: file, Pending: true}, nil)).To(HaveField("SourceErr", errNoContent))
 	})
 })
+
+var _ = DescribeTable("An addon that has a definition is claimed only if that is to serve it",
+	func(f hub.Family, leaving []*addonv1.ManagedClusterAddOn, want ...string) {
+		r, l := &reconciler{addons: catalogue{"file": nil}}, &library{}
+		Expect(r.wanted()).To(ConsistOf("file"))
+		r.library.Store(l)
+		l.claimFor("tide", hub.Family{MCAs: asking}, nil)
+
+		f.Revisions = make([]revision.Revision, 1)
+		claim := l.claimFor("tide", f, func(string) []*addonv1.ManagedClusterAddOn { return leaving })
+		Expect(r.wanted()).To(Equal(append([]string{unnamed, "file"}, want...)))
+		Expect(claim).To(Equal(append(want, unnamed)[0]))
+	},
+	Entry("not while nothing names it", hub.Family{MCAs: others}, nil),
+	Entry("when a cluster does", hub.Family{MCAs: asking}, nil, "tide"),
+	Entry("when the CMA does", hub.Family{CMA: &addonv1.ClusterManagementAddOn{Spec: addonv1.ClusterManagementAddOnSpec{DefaultConfigs: asking[0].Spec.Configs}}}, nil, "tide"),
+	Entry("until the last cluster that did is left", hub.Family{MCAs: others}, asking, "tide"),
+	Entry("for an uninstall from before a restart", hub.Family{}, []*addonv1.ManagedClusterAddOn{nil}, "tide"),
+	Entry("not for one that may be another manager's", hub.Family{MCAs: others}, []*addonv1.ManagedClusterAddOn{nil}),
+	Entry("nor for one that is", hub.Family{}, others),
+)
+
+var (
+	others = []*addonv1.ManagedClusterAddOn{{}}
+	asking = []*addonv1.ManagedClusterAddOn{{Spec: addonv1.ManagedClusterAddOnSpec{Configs: []addonv1.AddOnConfig{v1alpha1.Config("tide")}}}}
+)

@@ -56,7 +56,7 @@ func (m *Manager) Start(ctx context.Context) error {
 		return fmt.Errorf("register the metrics: %w", err)
 	}
 	defer metrics.Registry.Unregister(r.ledger)
-	m.Claims.Keep(ctx, cache.Addons)
+	m.Claims.Keep(ctx, r.wanted)
 	if cache.Start(ctx) != nil {
 		return nil // Only a shutdown ends that wait.
 	}
@@ -68,7 +68,7 @@ func (m *Manager) Start(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
-		return m.runHeld(ctx, "addon", r, func(wake hub.Wake) error {
+		return m.runHeld(ctx, "addon", r, &r.recount, func(wake hub.Wake) error {
 			if err := m.startRegistration(ctx, r, wake); err != nil {
 				return err
 			}
@@ -85,7 +85,7 @@ func (m *Manager) Start(ctx context.Context) error {
 		})
 	})
 	byLabel := &installer{client: m.Client, cache: cache, addons: addons}
-	group.Go(func() error { return m.runHeld(ctx, "install-by-label", byLabel, byLabel.subscribe) })
+	group.Go(func() error { return m.runHeld(ctx, "install-by-label", byLabel, &r.recount, byLabel.subscribe) })
 	return group.Wait()
 }
 

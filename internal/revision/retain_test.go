@@ -60,3 +60,27 @@ var _ = It("lets a stand-in delete only the leftovers that every candidate names
 	Expect(leftovers(with(lease+","+cache), with(lease))).To(ConsistOf(addon.Leftover{Kind: "Lease", Name: "leader"}))
 	Expect(leftovers(with(lease), revision.Revision{})).To(BeEmpty())
 })
+
+var _ = Describe("A stand-in", func() {
+	with := func(hash, keys string) revision.Revision {
+		return revision.Revision{ID: id(hash), Spec: []byte(`{"source": {"inline": "x"}` + keys + `}`)}
+	}
+	fleets := with("fleet", `, "cleanup": {"leftovers": [{"kind": "Secret", "name": "keys"}]}, "rollout": {"timeout": "1m"}`)
+	plain, patient := with("plain", ""), with("patient", `, "cleanup": {"leftovers": [{"kind": "Secret", "name": "keys"}]}, "rollout": {"timeout": "2h"}`)
+	standIn := func(offered revision.Revision, stored ...revision.Revision) *addon.Addon {
+		return revision.StandIn("tide", revision.Candidates(stored, []revision.ID{offered.ID}))
+	}
+
+	It("heeds the revisions that the CMA does not offer", func() {
+		Expect(standIn(fleets, fleets).Cleanup.Leftovers).To(HaveLen(1))
+		Expect(standIn(fleets, fleets, plain).Cleanup.Leftovers).To(BeEmpty())
+		Expect(standIn(plain, fleets).Cleanup.Leftovers).To(BeEmpty())
+		Expect(standIn(fleets, plain, patient, fleets).Rollout.Timeout).To(Equal("2h"))
+	})
+
+	It("needs the expired revisions that are stricter than the rest", func() {
+		Expect(revision.Restrain([]revision.Revision{plain}, []revision.Revision{plain, fleets})).To(BeTrue())
+		Expect(revision.Restrain([]revision.Revision{patient}, []revision.Revision{patient, fleets})).To(BeTrue())
+		Expect(revision.Restrain([]revision.Revision{fleets}, []revision.Revision{fleets, patient})).To(BeFalse())
+	})
+})

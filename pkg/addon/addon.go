@@ -26,6 +26,8 @@ type Addon struct {
 	SetsAvailable bool
 	// ConfigKinds are the types of config that it takes besides AddOnDeploymentConfigs.
 	ConfigKinds []addonv1.ConfigGroupResource
+	// StandIn is true when the real definition is not known. What this one leaves out then says nothing of the installation.
+	StandIn bool
 }
 
 // Content is a loaded chart or manifest folder.

@@ -29,14 +29,36 @@ type Family struct {
 // Family returns what the caches hold of the addon.
 func (d *Definitions) Family(addon string) Family {
 	f := Family{Definitions: indexed[*Definition](d.objects, byAddon, addon), CMA: stored[*addonv1.ClusterManagementAddOn](d.cache.cmas, addon)}
-	for _, r := range indexed[*record](d.records, byAddon, addon) {
-		f.Revisions = append(f.Revisions, r.revision)
-	}
-	slices.SortFunc(f.Revisions, revision.ByNumber)
+	f.Revisions = d.Revisions(addon)
 	if mcas := d.cache.mcasOf(addon); mcas != nil {
 		f.MCAs, f.Failed = all[*addonv1.ManagedClusterAddOn](mcas.GetStore().List()), failedIn(mcas)
 	}
 	return f
+}
+
+// Revisions returns the addon's stored revisions, the oldest first.
+func (d *Definitions) Revisions(addon string) (revisions []revision.Revision) {
+	for _, r := range indexed[*record](d.records, byAddon, addon) {
+		revisions = append(revisions, r.revision)
+	}
+	slices.SortFunc(revisions, revision.ByNumber)
+	return revisions
+}
+
+// Leaving returns, for each of the addon's works whose MCA is gone, the last state of that MCA, or nil if this process has not seen it.
+func (d *Definitions) Leaving(addon string) (last []*addonv1.ManagedClusterAddOn) {
+	mcas := d.cache.mcasOf(addon)
+	if mcas == nil {
+		return nil
+	}
+	for _, cluster := range d.cache.clustersWithWorks(addon) {
+		if key := (Key{cluster, addon}); stored[*addonv1.ManagedClusterAddOn](mcas, key.String()) == nil {
+			departed, _ := d.cache.departed.Load(key)
+			mca, _ := departed.(*addonv1.ManagedClusterAddOn)
+			last = append(last, mca)
+		}
+	}
+	return last
 }
 
 // HasWorks reports whether any cluster has a work that Berth wrote for the addon.

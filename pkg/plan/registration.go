@@ -135,7 +135,7 @@ func (in installation) leaseCause() stored.Cause {
 
 // availability sets the health check's mode, and returns the type of the condition that says how the agent is.
 func (in installation) availability(status *addonv1.ManagedClusterAddOnStatus) string {
-	if in.Addon.Health == addon.FromLease {
+	if in.Addon.Health == addon.FromLease || in.Addon.StandIn && status.HealthCheck.Mode == addonv1.HealthCheckModeLease {
 		status.HealthCheck.Mode = addonv1.HealthCheckModeLease
 		return runningCondition
 	}

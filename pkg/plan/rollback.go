@@ -26,7 +26,11 @@ const (
 
 // timeout is how long one stage may take.
 func (in installation) timeout() time.Duration {
-	return cmp.Or(in.Addon.Rollout.Duration(), in.planner.Patience, DefaultPatience)
+	patience := cmp.Or(in.planner.Patience, DefaultPatience)
+	if in.Addon.StandIn {
+		return max(in.Addon.Rollout.Duration(), patience)
+	}
+	return cmp.Or(in.Addon.Rollout.Duration(), patience)
 }
 
 // timed gives the change up at its deadline.
@@ -81,6 +85,8 @@ func (in installation) whyStay() string {
 	switch {
 	case previous == nil || in.backup == "":
 		return "nothing here was healthy before"
+	case in.Addon.StandIn:
+		return "the addon's definition is not at hand"
 	case in.Addon.Rollout.OnFailure == addon.Stop:
 		return "the addon's definition says to stop"
 	case in.Dependencies.Ailing(in.Addon.DependsOn) != "":

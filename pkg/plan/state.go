@@ -139,6 +139,9 @@ func stateOf(seen *work.Seen) stored.State {
 // installedIn returns the MCA's new InstalledInAnnotation, where "" is none. It is nil when that is
 // right, or while the answer is unknown or in flux.
 func (s Snapshot) installedIn() *string {
+	if s.Addon.StandIn {
+		return nil
+	}
 	agent, exists := s.Running("")
 	for _, seen := range living(s.own(work.Agent)) {
 		// A work of an earlier MCA is about to be collected. Recording its namespace would hold this

@@ -39,7 +39,9 @@ func (in installation) status(o outcome) (*addonv1.ManagedClusterAddOnStatus, ou
 	status.SupportedConfigs = append(resolve.Supported(in.Addon), in.Definition.Supported()...)
 	status.Namespace = agent.Namespace
 	in.register(status)
-	status.RelatedObjects = resolve.RelatedObjects(in.MCA, in.Addon.DependsOn)
+	if !in.Addon.StandIn {
+		status.RelatedObjects = resolve.RelatedObjects(in.MCA, in.Addon.DependsOn)
+	}
 	in.fillReferences(status)
 	running = in.deployed()
 	applied := in.setApplied(status, running, found)

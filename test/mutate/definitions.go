@@ -40,4 +40,17 @@ var ofDefinitions = []mutant{
 		name: "revision-leftovers", effect: "a cleanup deletes the leftovers of another definition", file: "internal/revision/standin.go",
 		pattern: "return !slices.Contains(spec.Leftovers(), l)", replacement: "return false", beyondSimulation: noDefinitions,
 	},
+	{
+		name: "revision-candidates", effect: "a cleanup deletes leftovers that the cluster's own definition does not name", file: "internal/revision/standin.go",
+		pattern: "candidates := slices.Clone(stored)", replacement: "candidates := slices.DeleteFunc(slices.Clone(stored), func(r Revision) bool { return !slices.Contains(offered, r.ID) })",
+		beyondSimulation: noDefinitions,
+	},
+	{
+		name: "definition-claims", effect: "a definition that nothing names takes an addon from its manager", file: "controllers/claims.go",
+		pattern: "if revision.Enrolled(f.CMA) ||", replacement: "if true ||", beyondSimulation: noDefinitions,
+	},
+	{
+		name: "definition-never", effect: "the policy Never of a definition that cannot be installed is not heard", file: "internal/resolve/policy.go", tests: "pkg/plan",
+		pattern: "if in.Addon.Cleanup.Policy == addon.Never &&", replacement: "if false &&", beyondSimulation: "none of its definitions says Never",
+	},
 }

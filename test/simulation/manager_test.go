@@ -140,7 +140,7 @@ func (w *world) snapshot(a int) plan.Snapshot {
 			s.Works = append(s.Works, cached.seen())
 		}
 	}
-	return w.withLostSecret(a, s)
+	return w.withLostDefinition(a, w.withLostSecret(a, s))
 }
 
 // reconcile starts the real executor, which runs up to its first request to the hub.

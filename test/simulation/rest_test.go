@@ -27,6 +27,7 @@ func (w *world) finish() {
 	}
 	if w.chance(20) {
 		w.checkLostSecret()
+		w.checkLostDefinition()
 	}
 
 	w.log("== restart at rest")

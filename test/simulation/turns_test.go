@@ -84,6 +84,7 @@ func (w *world) heal() {
 	}
 	w.setOffline(false)
 	w.setSecretLost(false)
+	w.setDefinitionLost("")
 	w.cluster.apiDown, w.cluster.noImage, w.cluster.hooksFail = false, false, false
 	w.cluster.version++
 	// Also of objects that are not terminating yet: an eviction may delete their namespace an hour later.

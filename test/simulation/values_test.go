@@ -28,12 +28,16 @@ func (w *world) setSecretLost(lost bool) {
 	}
 }
 
-// checkLostSecret edits the config and restarts the manager while the Secret is lost. No object may change until it is back.
 func (w *world) checkLostSecret() {
+	w.checkLost("Secret", func() { w.setSecretLost(true) })
+}
+
+// checkLost edits the config and restarts the manager while something that the first addon needs is lost. No object may change until it is back.
+func (w *world) checkLost(what string, lose func()) {
 	if !w.hub.installed(0) || w.stuckOnRights(0) {
 		return
 	}
-	w.log("== the Secret with the values is lost")
+	w.log("== the %s is lost", what)
 	held := func() (bodies []string) {
 		for _, s := range w.hub.works {
 			for _, entry := range s.seen().Entries {
@@ -45,7 +49,7 @@ func (w *world) checkLostSecret() {
 		return bodies
 	}
 	before, which := held(), w.hub.effective(0)
-	w.setSecretLost(true)
+	lose()
 	w.configure(0, which, w.hub.configured(0, which))
 	w.restart()
 	for range 3 {
@@ -53,12 +57,12 @@ func (w *world) checkLostSecret() {
 		w.now = w.now.Add(resync)
 	}
 	if !slices.Equal(held(), before) {
-		w.fail("the addon's objects changed while its Secret was lost")
+		w.fail("the addon's objects changed while its %s was lost", what)
 	}
 	if !meta.IsStatusConditionTrue(w.hub.mcas[0].Status.Conditions, "Degraded") {
-		w.fail("the addon is not Degraded although its Secret is lost")
+		w.fail("the addon is not Degraded although its %s is lost", what)
 	}
-	w.total["a lost Secret changed nothing"]++
+	w.total["a lost "+what+" changed nothing"]++
 	w.settle()
 	w.checkRest()
 }

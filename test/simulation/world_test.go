@@ -38,6 +38,8 @@ type world struct {
 	slowWork string
 	// secretLost is true while the hub lacks a Secret that the first addon needs.
 	secretLost bool
+	// definitionLost says what it lacks of that addon's AddonDefinition, if anything.
+	definitionLost loss
 }
 
 // actor is a part of the system that can fall behind the others.

@@ -23,6 +23,14 @@ import (
 
 const definitionObject = "---\n{apiVersion: berth.dev/v1alpha1, kind: AddonDefinition, metadata: {name: %s}, spec: %s}"
 
+const greetingSecret = "---\n" + `{apiVersion: v1, kind: Secret, metadata: {name: greeting, namespace: %s, labels: {berth.dev/values: "true"}}, stringData: {text: open sesame}}`
+
+// claimed lists what the managers' Leases claim.
+func claimed() []string {
+	return strings.Split(harness.Kubectl(world.Hub, "", "get", "leases", "-A", "-l", "berth.dev/manager", "-o",
+		`jsonpath={range .items[*]}{.metadata.annotations.berth\.dev/addons},{end}`), ",")
+}
+
 // define applies an AddonDefinition whose spec is in flow style.
 func define(name, spec string, args ...any) {
 	GinkgoHelper()
@@ -106,6 +114,16 @@ var _ = Describe("AddonDefinitions", Ordered, func() {
 		define("gateway", spec, charts.url, "values: {greeting: welcome}, ")
 		Eventually(settings(namespace)).Should(HaveField("Data", Equal(map[string]string{"version": "1.0.0", "greeting": "welcome"})))
 
+		By("taking a value from a fact, and then from a Secret once that is there")
+		const fact = "facts: [{path: greeting, from: Name}], "
+		define("gateway", spec, charts.url, fact)
+		Eventually(settings(namespace)).Should(HaveField("Data", HaveKeyWithValue("greeting", lab.ClusterName)))
+		define("gateway", spec, charts.url, fact+"valuesFrom: [{kind: Secret, name: greeting, key: text, path: greeting}], ")
+		Eventually(gateway.Console).Should(HavePrefix("Degraded: Secret %s/greeting not found", lab.HubNamespace))
+		harness.Kubectl(world.Hub, fmt.Sprintf(greetingSecret, lab.HubNamespace), "apply", "-f", "-")
+		Eventually(settings(namespace)).Should(HaveField("Data", HaveKeyWithValue("greeting", "open sesame")))
+		Eventually(row("gateway")).Should(ContainSubstring("True 1 1 "))
+
 		By("changing nothing for a mistyped spec, or a deleted one")
 		define("gateway", spec, charts.url, "valeus: {greeting: lost}, ")
 		Eventually(row("gateway")).Should(And(ContainSubstring("False"), ContainSubstring("spec.valeus")))
@@ -113,7 +131,7 @@ var _ = Describe("AddonDefinitions", Ordered, func() {
 		harness.Kubectl(world.Hub, "", "delete", "addondefinitions", "--all")
 		Eventually(gateway.Console).Should(HavePrefix("Degraded: AddonDefinition gateway not found. The previous configuration is still running."))
 		Eventually(revisionsOf("gateway")).Should(HaveLen(1), "only the revision that runs should stay")
-		Expect(settings(namespace)()).To(HaveField("Data", HaveKeyWithValue("greeting", "welcome")))
+		Expect(settings(namespace)()).To(HaveField("Data", HaveKeyWithValue("greeting", "open sesame")))
 		Expect(pods()).To(Equal(before))
 
 		By("still finishing an uninstall")
@@ -196,10 +214,12 @@ var _ = Describe("AddonDefinitions", Ordered, func() {
 		define("foreign", "{source: {repository: %q, chart: absent, version: 1.0.0}}", charts.url)
 		Eventually(row("foreign")).Should(ContainSubstring("Berth keeps trying"))
 		Expect(foreign.MCA()).To(HaveField("Status.Conditions", Not(ContainElement(WithTransform(func(c metav1.Condition) string { return c.Type }, Equal("Degraded"))))))
+		Expect(claimed()).NotTo(ContainElement("foreign"), "its own manager would yield")
 
 		By("saying what is wrong once the addon names the definition")
 		assignOwn(foreign, "foreign")
 		Eventually(foreign.Console).Should(And(HavePrefix("Degraded: AddonDefinition foreign: chart absent"), ContainSubstring("Nothing is installed yet")))
 		Expect(foreign.WorkNames()).To(BeEmpty())
+		Expect(claimed()).To(ContainElement("foreign"))
 	})
 })
