@@ -106,6 +106,7 @@ linters:
           allow:
             - github.com/berth-addon/berth/internal/objectsize
             - github.com/berth-addon/berth/internal/valuepath
+            - github.com/berth-addon/berth/internal/steady
             - github.com/berth-addon/berth/internal/generated
             - github.com/berth-addon/berth/internal/stored
             - github.com/berth-addon/berth/internal/patch
@@ -120,6 +121,7 @@ linters:
           allow:
             - github.com/berth-addon/berth/internal/valuepath
             - github.com/berth-addon/berth/internal/look
+            - github.com/berth-addon/berth/internal/steady
             - github.com/berth-addon/berth/internal/redact
             - github.com/berth-addon/berth/internal/origin
             - github.com/berth-addon/berth/internal/resolve

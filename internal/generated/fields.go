@@ -111,6 +111,15 @@ type texts struct {
 	at    map[Field]string
 }
 
+// Texts returns all the strings of the objects.
+func Texts(objs []*unstructured.Unstructured) (all []Existing) {
+	t := textsOf(objs)
+	for _, field := range t.order {
+		all = append(all, Existing{Field: field, Text: t.at[field]})
+	}
+	return all
+}
+
 func textsOf(objs []*unstructured.Unstructured) texts {
 	t := texts{at: map[Field]string{}}
 	for _, obj := range objs {

@@ -67,6 +67,10 @@ func (a adapter) complete(c *calls, at site) (plan.Snapshot, error) {
 		got, err = a.output(c, at, at.input(triggers, at.MCA.Status.Registrations))
 	}
 	got.furnish(s.Addon)
+	if s.CodeErr = err; err == nil {
+		got, err = a.recovered(c, at, s, got)
+		got.furnish(s.Addon)
+	}
 	checked, checkErr := a.check(c, at, got)
 	if errors.Is(errors.Join(filterErr, err, checkErr), ErrPending) {
 		return s, ErrPending

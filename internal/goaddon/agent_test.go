@@ -2,8 +2,11 @@ package goaddon
 
 import (
 	"context"
+	"crypto/rand"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,6 +22,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/berth-addon/berth/internal/look"
 	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/pkg/installns"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -98,7 +102,7 @@ func (a *sample) snapshot() (s plan.Snapshot) {
 		given.MCA.Status.ConfigReferences = []addonv1.ConfigReference{{ConfigGroupResource: plan.ConfigType, DesiredConfig: &addonv1.ConfigSpecHash{ConfigReferent: ref}}}
 	}
 	Eventually(func() error {
-		s, err = program.complete(a.calls, site{Snapshot: given, cluster: given.ManagedCluster})
+		s, err = program.complete(a.calls, site{Snapshot: given, cluster: given.ManagedCluster, planner: new(plan.Planner)})
 		return err
 	}).WithTimeout(time.Minute).WithPolling(time.Millisecond).Should(Succeed())
 	return s
@@ -122,6 +126,47 @@ func (a *sample) inheriting(feedback ...workv1.FeedbackValue) {
 		StatusFeedbacks: workv1.StatusFeedbackResult{Values: feedback},
 	}}
 	a.works = []*work.Seen{work.Observe(w)}
+}
+
+// finding answers the look, round by round, as a cluster does whose only object is the addon's own Secret with these fields.
+func (a *sample) finding(fields map[string]string) {
+	GinkgoHelper()
+	var asked *workv1.ManifestWork
+	for range 4 {
+		for _, step := range new(plan.Planner).Plan(a.snapshot(), time.Time{}).Steps {
+			if work.Observe(step.Work).Role() == work.Look {
+				asked = step.Work
+			}
+		}
+		Expect(asked).NotTo(BeNil())
+		asked.Status = workv1.ManifestWorkStatus{Conditions: []metav1.Condition{{Type: workv1.WorkApplied}}}
+		for _, config := range asked.Spec.ManifestConfigs {
+			if id := config.ResourceIdentifier; id.Resource == "secrets" {
+				asked.Status.ResourceStatus.Manifests = []workv1.ManifestCondition{answered(config, fields)}
+			}
+		}
+		a.works = []*work.Seen{work.Observe(asked)}
+	}
+}
+
+func answered(config workv1.ManifestConfigOption, fields map[string]string) workv1.ManifestCondition {
+	id := config.ResourceIdentifier
+	answer := workv1.ManifestCondition{
+		ResourceMeta: workv1.ManifestResourceMeta{Version: "v1", Kind: "Secret", Resource: id.Resource, Namespace: id.Namespace, Name: id.Name},
+		Conditions: []metav1.Condition{{Type: workv1.ManifestAvailable, Status: metav1.ConditionTrue},
+			{Type: look.OwnerCondition, Status: metav1.ConditionTrue, Reason: workv1.ConditionRuleEvaluated, Message: `{"mark":"true"}`},
+		},
+	}
+	for _, rule := range config.FeedbackRules {
+		for _, path := range rule.JsonPaths {
+			text := fields[path.Path]
+			if path.Path == ".metadata.uid" {
+				text = "true"
+			}
+			answer.StatusFeedbacks.Values = append(answer.StatusFeedbacks.Values, workv1.FeedbackValue{Name: path.Name, Value: workv1.FieldValue{String: &text}})
+		}
+	}
+	return answer
 }
 
 var _ = Describe("An agent of the addon-framework", func() {
@@ -189,6 +234,19 @@ var _ = Describe("An agent of the addon-framework", func() {
 
 		Expect(err).NotTo(HaveOccurred())
 		Expect(new(plan.Planner).Plan(s, time.Time{}).Steps).To(ConsistOf(HaveField("Verb", work.Protect)))
+	})
+
+	It("takes a password that is new on each call from the Secret that the cluster has", func() {
+		a.objects = func(namespace string) ([]runtime.Object, error) {
+			return decoded(fmt.Sprintf(strings.Replace(workload, "args: [", "args: [--password=%[2]s, ", 1)+
+				"\n---\n{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: %[1]s}, stringData: {password: %[2]s}}", namespace, rand.Text()))
+		}
+		a.finding(map[string]string{".data.password": base64.StdEncoding.EncodeToString([]byte("old-password"))})
+		Expect(a.intent().Items).To(HaveEach(HaveField("Raw", ContainSubstring(`old-password"`))))
+
+		a.works = nil
+		a.cluster.Labels = map[string]string{"asked": "again"}
+		Expect(a.intent().Items).To(HaveEach(HaveField("Raw", ContainSubstring(`old-password"`))))
 	})
 
 	It("applies its config itself, and the status names what it has not", func() {

@@ -105,6 +105,20 @@ func last[T any](c *calls, q question) (value T) {
 	return value
 }
 
+// amend replaces the last good answer. It returns ErrPending while a call runs, whose answer would undo that.
+func amend[T any](c *calls, q question, edit func(T) T) (value T, _ error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	a := c.answers[q]
+	if a == nil || a.busy {
+		return value, ErrPending
+	}
+	value, _ = a.value.(T)
+	value = edit(value)
+	a.value = value
+	return value, nil
+}
+
 // expire has every function called again for the cluster. Until then, its answers stand.
 func (c *calls) expire(cluster string) {
 	c.mu.Lock()

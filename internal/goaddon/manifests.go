@@ -32,6 +32,7 @@ type output struct {
 	// written is the namespace that the objects name, and target the one that they are to go to.
 	written, target string
 	objects         []*unstructured.Unstructured
+	fresh           steady.Fresh
 	// content is nil for an addon without objects.
 	content *addon.Content
 	notices []string
@@ -39,7 +40,7 @@ type output struct {
 
 func (o output) furnish(a *addon.Addon) {
 	a.Namespace, a.Content = o.home.namespaces(), o.content
-	a.Namespace.WrittenFor = o.written
+	a.Namespace.WrittenFor, a.Fresh = o.written, o.fresh
 	a.Tailor = func(addon.Target) (addon.Variant, error) {
 		return addon.Variant{Content: o.content, Configured: true, Notices: o.notices}, nil
 	}
@@ -123,7 +124,7 @@ func (a adapter) steadied(ctx context.Context, at site, h home, choice plan.Choi
 		return reflect.DeepEqual(a.Object, b.Object) || sameInput && steady.Reordered(a.Object, b.Object)
 	}
 	if slices.EqualFunc(got.objects, earlier.objects, same) {
-		got.objects = earlier.objects
+		got.objects, got.fresh = earlier.objects, earlier.fresh
 		return a.finished(at, choice, got)
 	}
 	if sameInput {
@@ -137,9 +138,11 @@ func (a adapter) steadied(ctx context.Context, at site, h home, choice plan.Choi
 	if len(earlier.objects) == 0 {
 		earlier.objects = at.held()
 	}
-	if got.objects, err = steady.Keep(got.objects, second, earlier.objects, time.Now()); err != nil {
+	first := got.objects
+	if got.objects, err = steady.Keep(first, second, earlier.objects, time.Now()); err != nil {
 		return got, err
 	}
+	got.fresh = steady.FreshIn(first, got.objects)
 	for i, obj := range got.objects {
 		got.objects[i] = shared(obj)
 	}
@@ -159,7 +162,27 @@ func (a adapter) finished(at site, choice plan.Choice, got output) (_ output, er
 		})
 		return got, err
 	}
-	options := a.optionsFor(got)
-	got.content = &addon.Content{Manifests: got.objects, Options: options, Digest: digestOf(got.objects, options)}
+	got.content = a.contentOf(got)
 	return got, nil
+}
+
+func (a adapter) contentOf(got output) *addon.Content {
+	options := a.optionsFor(got)
+	return &addon.Content{Manifests: got.objects, Options: options, Digest: digestOf(got.objects, options)}
+}
+
+// recovered puts into the answer what the cluster has in the place of its fresh texts.
+func (a adapter) recovered(c *calls, at site, s plan.Snapshot, got output) (output, error) {
+	swaps := steady.Swaps(at.planner.Earlier(s))
+	if len(swaps) == 0 {
+		return got, nil
+	}
+	return amend(c, at.question("Manifests"), func(o output) output {
+		o.objects, o.fresh = slices.Clone(o.objects), swaps.Fresh(o.fresh)
+		for i, obj := range o.objects {
+			o.objects[i] = shared(&unstructured.Unstructured{Object: swaps.Map(obj.Object)})
+		}
+		o.content = a.contentOf(o)
+		return o
+	})
 }

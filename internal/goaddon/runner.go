@@ -38,6 +38,7 @@ type Program struct {
 // Runner runs the programs of one manager.
 type Runner struct {
 	Clients *hubapi.Clients
+	Planner *plan.Planner
 	// Programs are by the addon's name, and Limit is the time that one call may take.
 	Programs map[string]*Program
 	Limit    time.Duration
@@ -99,7 +100,7 @@ func (r *Runner) Complete(s plan.Snapshot) (plan.Snapshot, error) {
 	if !known {
 		return s, ErrPending
 	}
-	at, err := r.withConfigs(site{Snapshot: s, cluster: cluster}, p.kinds)
+	at, err := r.withConfigs(site{Snapshot: s, cluster: cluster, planner: r.Planner}, p.kinds)
 	if err != nil {
 		return s, err
 	}

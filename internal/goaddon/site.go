@@ -24,6 +24,7 @@ import (
 type site struct {
 	plan.Snapshot
 	cluster *clusterv1.ManagedCluster
+	planner *plan.Planner
 	// configs are those of the addon's own kinds.
 	configs []*unstructured.Unstructured
 }

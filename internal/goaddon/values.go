@@ -47,6 +47,7 @@ func valuesSecret(addon string) string {
 type values struct {
 	// all are for the chart, and kept those of them that two calls differ in.
 	all, kept map[string]any
+	fresh     steady.Fresh
 }
 
 // ForChart returns the program of an addon whose values a function computes, and gives the addon the config kinds.
@@ -66,22 +67,33 @@ func (f ValuesFunc) complete(c *calls, at site) (plan.Snapshot, error) {
 		return s, nil
 	}
 	namespace := choice.To.Namespace
-	got, err := ask(c, at.question("its values function"), at.input(namespace), func(ctx context.Context, earlier values, sameInput bool) (values, error) {
+	q := at.question("its values function")
+	got, err := ask(c, q, at.input(namespace), func(ctx context.Context, earlier values, sameInput bool) (values, error) {
 		return f.steadied(ctx, at, namespace, earlier, sameInput)
 	})
 	if errors.Is(err, ErrPending) {
 		return s, err
 	}
-	s.Addon, s.CodeErr = new(*s.Addon), err
-	s.Addon.Values = loader.MergeMaps(s.Addon.Values, got.all)
-	if len(got.kept) > 0 {
-		text, _ := json.Marshal(got.kept) // It came from JSON.
+	s.CodeErr = err
+	swaps := steady.Swaps(at.planner.Earlier(got.furnished(s, namespace)))
+	if len(swaps) == 0 {
+		return got.furnished(s, namespace), nil
+	}
+	got, err = amend(c, q, func(v values) values { return values{swaps.Map(v.all), swaps.Map(v.kept), swaps.Fresh(v.fresh)} })
+	return got.furnished(s, namespace), err
+}
+
+func (v values) furnished(s plan.Snapshot, namespace string) plan.Snapshot {
+	s.Addon = new(*s.Addon)
+	s.Addon.Values, s.Addon.Fresh = loader.MergeMaps(s.Addon.Values, v.all), v.fresh
+	if len(v.kept) > 0 {
+		text, _ := json.Marshal(v.kept) // It came from JSON.
 		s.Addon.Extras = []addon.Object{{Unstructured: &unstructured.Unstructured{Object: map[string]any{
 			"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{"namespace": namespace, "name": valuesSecret(s.Addon.Name)},
 			"data": map[string]any{valuesKey: base64.StdEncoding.EncodeToString(text)},
 		}}}}
 	}
-	return s, nil
+	return s
 }
 
 func (f ValuesFunc) steadied(ctx context.Context, at site, namespace string, earlier values, sameInput bool) (values, error) {
@@ -106,7 +118,7 @@ func (f ValuesFunc) steadied(ctx context.Context, at site, namespace string, ear
 	if err != nil {
 		return values{}, err
 	}
-	got := values{kept: map[string]any{}}
+	got := values{kept: map[string]any{}, fresh: steady.FreshIn(wrap(first), objs)}
 	got.all, _ = objs[0].Object["stringData"].(map[string]any)
 	for key, value := range got.all {
 		if !steady.Reordered(first[key], second[key]) {

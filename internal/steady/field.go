@@ -13,7 +13,7 @@ import (
 // field is one place in an object: what the two calls gave there, and what was there earlier, or nil.
 type field struct {
 	other, fresh, held any
-	kind, path         string
+	kind, name, path   string
 	put                func(any)
 }
 
@@ -22,7 +22,11 @@ func (f field) set(value any) {
 }
 
 func (f field) isPodAnnotation() bool {
-	return strings.Contains(f.path, ".template.metadata.annotations.")
+	return IsChecksum(f.path)
+}
+
+func (f field) isSecretData() bool {
+	return f.kind == "Secret" && strings.HasPrefix(f.path, ".data.")
 }
 
 // differences returns the innermost fields in which the calls differ.
@@ -47,7 +51,7 @@ func (f field) inMap(fresh map[string]any) (found []field) {
 		return []field{f}
 	}
 	for _, key := range keys {
-		inner := field{other: other[key], fresh: fresh[key], held: held[key], kind: f.kind, path: f.path + "." + key, put: func(v any) { fresh[key] = v }}
+		inner := field{other: other[key], fresh: fresh[key], held: held[key], kind: f.kind, name: f.name, path: f.path + "." + key, put: func(v any) { fresh[key] = v }}
 		found = append(found, inner.differences()...)
 	}
 	return found
@@ -76,7 +80,7 @@ func (f field) inList(fresh []any) (found []field) {
 		held = make([]any, len(fresh))
 	}
 	for i := range fresh {
-		inner := field{other: other[i], fresh: fresh[i], held: held[i], kind: f.kind, path: f.path + "[]", put: func(v any) { fresh[i] = v }}
+		inner := field{other: other[i], fresh: fresh[i], held: held[i], kind: f.kind, name: f.name, path: f.path + "[]", put: func(v any) { fresh[i] = v }}
 		found = append(found, inner.differences()...)
 	}
 	return found

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,13 +26,18 @@ func Keep(first, second, earlier []*unstructured.Unstructured, now time.Time) ([
 		}
 		obj = obj.DeepCopy()
 		result = append(result, obj)
-		fields = append(fields, field{other: twin, fresh: obj.Object, held: find(earlier, id), kind: id.Kind}.differences()...)
+		fields = append(fields, field{other: twin, fresh: obj.Object, held: find(earlier, id), kind: id.Kind, name: strings.TrimSpace(id.String())}.differences()...)
 	}
 	fields = withCopies(fields)
 	renew := slices.ContainsFunc(fields, func(f field) bool { return f.isKeyMaterial() && (!f.serves() || f.outdated(now)) })
 	var checksums []field
+	kept := keptTexts(fields)
 	for _, f := range fields {
 		switch {
+		case !f.serves() && !f.isKeyMaterial() && !f.isPodAnnotation():
+			if err := f.carryOver(kept); err != nil {
+				return nil, err
+			}
 		case !f.serves() || renew && f.isKeyMaterial():
 		case f.isPodAnnotation():
 			checksums = append(checksums, f)
@@ -72,6 +78,17 @@ func withCopies(fields []field) []field {
 		}
 	}
 	return fields
+}
+
+// keptTexts returns the earlier value of each text that stays.
+func keptTexts(fields []field) Swaps {
+	kept := Swaps{}
+	for _, f := range fields {
+		if f.serves() && f.text(f.fresh) != "" {
+			kept[f.text(f.fresh)] = f.text(f.held)
+		}
+	}
+	return kept
 }
 
 func hasNewData(obj *unstructured.Unstructured, earlier []*unstructured.Unstructured) bool {

@@ -51,8 +51,10 @@ var _ = DescribeTable("Keep", func(first, second, earlier, want string) {
 	Entry("takes a new field as it comes", "{b: r1}", "{b: r2}", "{}", "{b: r2}"),
 	Entry("gives a new copy the kept value", "{a: r1, b: r1}", "{a: r2, b: r2}", "{a: r0}", "{a: r0, b: r0}"),
 	Entry("keeps a text whose fixed part stands", "{a: port 1 key r1}", "{a: port 1 key r2}", "{a: port 1 key r0}", "{a: port 1 key r0}"),
-	Entry("drops no change of that part", "{a: port 2 key r1}", "{a: port 2 key r2}", "{a: port 1 key r0}", "{a: port 2 key r2}"),
-	Entry("nor one in JSON", `{a: '{"p":2,"k":"r1"}'}`, `{a: '{"p":2,"k":"r2"}'}`, `{a: '{"p":1,"k":"r0"}'}`, `{a: '{"p":2,"k":"r2"}'}`),
+	Entry("drops no change of that part, nor the value", "{a: port 2 key random-1}", "{a: port 2 key random-2}", "{a: port 1 key random-0}", "{a: port 2 key random-0}"),
+	Entry("nor in JSON", `{a: '{"p":2,"k":"random-1"}'}`, `{a: '{"p":2,"k":"random-2"}'}`, `{a: '{"p":1,"k":"random-0"}'}`, `{a: '{"p":2,"k":"random-0"}'}`),
+	Entry("nor in assignments", `{a: "P=2\nK=random-1\n"}`, `{a: "P=2\nK=random-2\n"}`, `{a: "K=random-0\n"}`, `{a: "P=2\nK=random-0\n"}`),
+	Entry("gives a new text the kept value", "{a: random-1, b: key random-1}", "{a: random-2, b: key random-2}", "{a: random-0}", "{a: random-0, b: key random-0}"),
 	Entry("keeps the order of a shuffled list", "[a, b, c]", "[b, a, c]", "[c, a, b]", "[c, a, b]"),
 	Entry("but not its old items", "[a, b]", "[b, a]", "[a, x]", "[b, a]"),
 	Entry("passes on an order that is meant", "[a, b]", "[a, b]", "[b, a]", "[a, b]"),
@@ -79,6 +81,12 @@ var _ = Describe("Keep", func() {
 		Entry("not near its end", "a.here", 61*24*time.Hour, false),
 		Entry("not for another name", "a.there", time.Hour, false),
 	)
+
+	It("refuses to replace a part of a Secret that it cannot find again", func() {
+		const secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {file: %s}}"
+		Expect(steady.Keep(objects(secret, "pass random-1"), objects(secret, "pass random-2"), objects(secret, "key random-0"), now)).
+			Error().To(MatchError(HavePrefix("Secret a has a part at .stringData.file")))
+	})
 
 	It("refuses objects whose names are random", func() {
 		const secret = "{apiVersion: v1, kind: Secret, metadata: {name: %s}}"

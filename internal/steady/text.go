@@ -1,6 +1,7 @@
 package steady
 
 import (
+	"cmp"
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
@@ -22,7 +23,7 @@ var (
 // text returns a value of the field as its reader sees it, or "" if that is no text.
 func (f field) text(value any) string {
 	text, _ := value.(string)
-	if f.kind == "Secret" && strings.HasPrefix(f.path, ".data.") {
+	if f.isSecretData() {
 		text = decoded(text)
 	}
 	return encodedPEM.ReplaceAllStringFunc(text, decoded)
@@ -41,10 +42,31 @@ func (f field) serves() bool {
 		return false
 	}
 	other, fresh, held := words(f.text(f.other)), words(f.text(f.fresh)), words(f.text(f.held))
-	if len(other) != len(fresh) || !slices.ContainsFunc(fresh, func(word string) bool { return slices.Contains(other, word) }) {
+	if !hasFixedPart(other, fresh) {
 		return true
 	}
 	return len(held) == len(fresh) && agree(other, fresh, held)
+}
+
+func hasFixedPart(other, fresh []string) bool {
+	return len(other) == len(fresh) && slices.ContainsFunc(fresh, func(word string) bool { return slices.Contains(other, word) })
+}
+
+// carryOver puts the earlier values into a text whose fixed part has changed. kept are those that other fields have.
+func (f field) carryOver(kept Swaps) error {
+	ours, _ := f.fresh.(string)
+	theirs, _ := f.held.(string)
+	parts, swaps := freshOf(f.parts()), Swaps{}
+	for _, part := range parts {
+		if earlier := cmp.Or(kept[part], parts.Counterpart(part, ours, theirs)); earlier != "" {
+			swaps[part] = earlier
+		} else if theirs != "" && f.kind == "Secret" {
+			return fmt.Errorf("%s has a part at %s that is new on each call, and the text around it has changed too much to find the earlier one; "+
+				"give that part a field of its own, with the earlier value", f.name, f.path)
+		}
+	}
+	f.set(swaps.value(f.fresh))
+	return nil
 }
 
 func words(text string) []string {

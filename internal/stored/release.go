@@ -46,7 +46,7 @@ type Progress struct {
 	// Retry and Rollback are the last requests that were heard.
 	Retry    string `json:"retry,omitempty"`
 	Rollback string `json:"rollback,omitempty"`
-	// Left are the objects that the last change left on the cluster, since they may hold data.
+	// Left are the objects that the last change left on the cluster, since they may hold data or are kept workloads.
 	Left []manifest.ID `json:"left,omitempty"`
 	// Adopted are the objects that were taken over since the last healthy state. Going back leaves them on the cluster.
 	Adopted []manifest.ID `json:"adopted,omitempty"`

@@ -22,6 +22,8 @@ type Addon struct {
 	ConfigMapSelector string
 	// Extras are delivered as they are, beside the content, if there is no Tailor.
 	Extras []Object
+	// Fresh are the texts, in its values or manifests, that its Go code makes anew on each call, the longest first.
+	Fresh []string
 	// SetsAvailable is true for an addon whose own code writes the condition Available.
 	SetsAvailable bool
 	// ConfigKinds are the types of config that it takes besides AddOnDeploymentConfigs.

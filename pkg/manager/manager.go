@@ -141,6 +141,7 @@ func (m *Manager) prepare(ctx context.Context) (*controllers.Manager, error) {
 	if m.options.HubDefinitions {
 		serving.Definitions = &controllers.Definitions{Fetcher: m.options.fetcher(), Leftovers: m.options.Leftovers}
 	}
+	m.code.Planner = serving.Planner
 	if serving.Code, err = m.runner(limited); err != nil {
 		return nil, err
 	}

@@ -77,8 +77,8 @@ func (q inquiry) texts(item work.Item) (texts map[string]string, held bool) {
 }
 
 func (r *rendered) generatedPaths(id manifest.ID) (paths []string) {
-	for _, field := range r.Fields {
-		if field.Object == id {
+	for _, field := range slices.Concat(r.Fields, r.Fresh) {
+		if field.Object == id && !slices.Contains(paths, field.Path) {
 			paths = append(paths, field.Path)
 		}
 	}

@@ -93,7 +93,11 @@ func (in installation) withWorkload(f findings, entry work.Entry) findings {
 // remarks tell what the last change left, and what an uninstall would leave out.
 func (in installation) remarks() (notices []string) {
 	for _, id := range in.next.Progress.Left {
-		notices = append(notices, fmt.Sprintf("%s is no longer part of the addon, and was left on the cluster since it may hold data.", id))
+		why := "since it may hold data."
+		if runsPods(id) {
+			why = "since it is kept. It runs on until you delete it there."
+		}
+		notices = append(notices, fmt.Sprintf("%s is no longer part of the addon, and was left on the cluster %s", id, why))
 	}
 	if in.intent != nil && in.intent.rendered.deleteHooks != "" && in.deleteHooksDue() == "" && in.deleteHooksSetting() == "" {
 		notices = append(notices, fmt.Sprintf("An uninstall will not run the chart's delete hooks. To have it do so, annotate the ManagedClusterAddOn with %s=true.", DeleteHooksAnnotation))

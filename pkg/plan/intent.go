@@ -103,6 +103,7 @@ func (s Snapshot) inputOf(r resolve.Resolved) render.Input {
 		Definition: &s.Addon.Definition, Content: r.Variant.Content, Namespace: r.To.Namespace,
 		Values: r.Variant.Values, Layers: r.Layers.Values, Variables: r.Variant.Variables, Workloads: r.Settings,
 		ClusterName: r.Cluster.Name, KubeVersion: r.Cluster.KubeVersion, OpenShift: r.Cluster.OpenShift, Generated: s.generated(r.From),
+		Fresh: s.Addon.Fresh,
 	}
 }
 

@@ -99,7 +99,7 @@ func (q inquiry) clear(item work.Item) (c clearance) {
 		c.verdict = look.Write
 	}
 	c.item = item
-	return c
+	return q.sparing(item, c)
 }
 
 // share lets two addons hold an object that both ship alike. The work agent then deletes it with the last of them.

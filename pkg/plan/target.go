@@ -170,18 +170,24 @@ func (s Snapshot) data() (found []manifest.ID) {
 	return found
 }
 
-// leftBehind adds, to those that the state names, the objects with data that this pass starts to let go of.
+// leftBehind adds, to those that the state names, the objects with data and the kept workloads that this pass starts to let go of.
 func (in installation) leftBehind() []manifest.ID {
 	left, change := slices.Clone(in.next.Progress.Left), in.next.Progress.Change
 	if change.In(stored.Preparing) {
 		return left
 	}
 	wanted := sync.OnceValue(in.wanted)
+	// Going back takes a kept workload up again.
+	left = slices.DeleteFunc(left, func(id manifest.ID) bool { return runsPods(id) && has(wanted(), id) })
 	for seen, entry := range in.entries(objectRoles...) {
-		lettingGo := in.outlasts(seen, entry) && !entry.Orphaned || slices.Contains(in.was.Progress.Adopted, entry.ID)
+		lettingGo := in.outlasts(seen, entry) && !entry.Orphaned || entry.Orphaned && runsPods(entry.ID) || slices.Contains(in.was.Progress.Adopted, entry.ID)
 		if lettingGo && !entry.Unknown() && !slices.Contains(left, entry.ID) && !has(wanted(), entry.ID) && !in.lingers(seen, entry) {
 			left = append(left, entry.ID)
 		}
 	}
 	return left
+}
+
+func runsPods(id manifest.ID) bool {
+	return id.Group == "apps" && id.Kind != "ControllerRevision" || id.Group == "batch" && id.Kind == "CronJob"
 }

@@ -33,6 +33,8 @@ type Input struct {
 	Release int `json:",omitempty"`
 	// Existing are Output.Fields as they are now. The generated values in them count before those of Generated.
 	Existing []Field `json:",omitempty"`
+	// Fresh are the texts, in the values or the manifests, that the addon's Go code makes anew on each call.
+	Fresh []string `json:",omitempty"`
 	// Renew is the present time, if Output.RenewAt has come.
 	Renew time.Time `json:",omitzero"`
 	// Answers are the cluster's to Output.Questions. It is nil when nobody has asked the cluster,
@@ -92,6 +94,8 @@ type Output struct {
 	RenewAt time.Time
 	// Fields are those of Objects that hold generated values.
 	Fields []Field
+	// Fresh are those that depend on Input.Fresh.
+	Fresh []Field `json:",omitempty"`
 	// Questions are those that the chart asked and a cluster can answer, whether or not Input.Answers did.
 	Questions []Question
 	// Notices are for the fleet's owner: a setting that did not apply, a description that was dropped.

@@ -29,6 +29,7 @@ func Inspect(in Input) (Output, Report, error) {
 		return Output{}, Report{}, t.failure(in, blame(in, t, err))
 	}
 	t.complete(in, &out, &report)
+	out.Fresh = freshFields(in, out)
 	return out, report, nil
 }
 

@@ -31,6 +31,18 @@ var ofCode = []mutant{
 		pattern: "\t\tdefault:\n\t\t\tf.set(f.held)", replacement: "\t\tdefault:", beyondSimulation: noCode,
 	},
 	{
+		name: "code-spared", effect: "a password that cannot be carried over is overwritten", file: "pkg/plan/ownership.go", tests: "pkg/plan",
+		pattern: "return q.sparing(item, c)", replacement: "return c", beyondSimulation: noCode,
+	},
+	{
+		name: "code-torn", effect: "a certificate is carried over without its key", file: "pkg/plan/fresh.go", tests: "pkg/plan",
+		pattern: "|| torn && steady", replacement: "|| torn && false && steady", beyondSimulation: noCode,
+	},
+	{
+		name: "code-earlier", effect: "an agent's password is not taken from the cluster", file: "internal/goaddon/manifests.go", tests: "internal/goaddon",
+		pattern: "swaps.Map(obj.Object)", replacement: "obj.Object", beyondSimulation: noCode,
+	},
+	{
 		name: "code-first", effect: "an inherited namespace stays exposed until the addon's code has answered", file: "internal/goaddon/runner.go",
 		pattern: " || exposed(s) {", replacement: " {", beyondSimulation: noCode,
 	},

@@ -131,7 +131,7 @@ var _ = Describe("A manager in a Go program", func() {
 			"Chart.yaml":                {Data: []byte("{apiVersion: v2, name: computed, version: 1.0.0}")},
 			"values.yaml":               {Data: []byte("image: registry.test/computed:1")},
 			"templates/deployment.yaml": {Data: harness.Must(func() ([]byte, error) { return os.ReadFile(reporterChart + "/templates/deployment.yaml") })},
-			"templates/settings.yaml":   {Data: []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {token: {{ quote .Values.token }} }}")},
+			"templates/settings.yaml":   {Data: []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, annotations: {helm.sh/resource-policy: keep}}, data: {token: {{ quote .Values.token }} }}")},
 		}
 		addons := []berth.Addon{
 			berth.Define(addon.Definition{Name: "defined", Source: addon.Source{Chart: reporterChart}}),
@@ -187,6 +187,14 @@ var _ = Describe("A manager in a Go program", func() {
 		release <- struct{}{}
 		computed.AwaitIn("computed")
 		Expect(computed.Generations()).To(Equal(generations))
+
+		By("finding that value in a kept object after a reinstall")
+		computed.Uninstall()
+		Eventually(computed.Generations).Should(BeEmpty())
+		Eventually(func() error { _, err := computed.MCA(); return err }).Should(MatchError(ContainSubstring("not found")))
+		computed.Install()
+		computed.AwaitIn("computed")
+		Expect(settings("computed")()).To(HaveField("Data", token))
 	})
 
 	It("takes an unchanged agent over from the addon-framework, and keeps its promises for it", func() {
