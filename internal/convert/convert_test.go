@@ -140,6 +140,14 @@ containers:
 			addon.Rule{Kind: "ServiceAccount", Name: "beacon", Keep: true}, addon.Rule{Group: "apps", Kind: "Deployment", Name: "beacon", AgentWrites: []string{".spec.replicas"}}))
 	})
 
+	It("finds the fields that others write in a kind with an irregular plural", func() {
+		_, a := converted(beacon("{apiVersion: v1, kind: ServiceAccount,", "{apiVersion: example.com/v1, kind: Gateway,", "  agentSpec:", `  agentSpec:
+    manifestConfigs:
+      - resourceIdentifier: {group: example.com, resource: gateways, name: beacon}
+        updateStrategy: {type: ServerSideApply, serverSideApply: {ignoreFields: [{jsonPaths: [.spec.port]}]}}`))
+		Expect(a.Objects).To(ConsistOf(HaveField("AgentWrites", ConsistOf(".spec.port"))))
+	})
+
 	DescribeTable("keeps its namespace if the template does",
 		func(old, replacement string, want addon.CleanupPolicy) {
 			_, a := converted(beacon(old, replacement))
@@ -197,6 +205,8 @@ var _ = DescribeTable("Convert refuses",
 	Entry(nil, "  agentSpec:", "  agentSpec:\n    manifestConfigs: [{resourceIdentifier: {resource: secrets, name: a}, updateStrategy: {type: CreateOnly}}]", "CreateOnly"),
 	Entry(nil, "  agentSpec:", "    - {type: CustomSigner, customSigner: {signerName: kubernetes.io/kubelet-serving, signingCA: {name: a}}}\n  agentSpec:", "Kubernetes itself"),
 	Entry(nil, "name: beacon, namespace: beacon-system}}", "name: beacon, namespace: '{{WHERE}}'}}", "takes a namespace from {{WHERE}}"),
+	Entry(nil, "  agentSpec:", "  agentSpec:\n    manifestConfigs: [{resourceIdentifier: {resource: secrets, name: a}, "+
+		"updateStrategy: {type: ServerSideApply, serverSideApply: {ignoreFields: [{jsonPaths: [.data]}]}}}]", "matches no manifest"),
 	Entry(nil, "kind: Namespace, metadata: {name: beacon-system}", "kind: Namespace", "manifests[0]"),
 	Entry(nil, "defaultConfig: {name: beacon-v1}", "defaultConfig: {name: beacon-v2}", "AddOnTemplate beacon-v2"),
 	Entry(nil, "resource: addondeploymentconfigs", "resource: widgets", "widgets"),

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -22,7 +21,11 @@ func (f *findings) rulesOf(spec workv1.ManifestWorkSpec, manifests []*unstructur
 	}
 	for i, config := range spec.ManifestConfigs {
 		if fields := f.agentWrites(i, config); len(fields) > 0 {
-			rules = append(rules, rulesFor(config.ResourceIdentifier, manifests, addon.Rule{AgentWrites: fields})...)
+			found := rulesFor(config.ResourceIdentifier, manifests, addon.Rule{AgentWrites: fields})
+			if rules = append(rules, found...); len(found) == 0 {
+				f.fail("spec.agentSpec.manifestConfigs[%d] is for %s %s, which matches no manifest, so its ignored fields would be overwritten; "+
+					"correct it, or remove it and name them under objects[].agentWrites in the definition", i, config.ResourceIdentifier.Resource, config.ResourceIdentifier.Name)
+			}
 		}
 	}
 	option := spec.DeleteOption
@@ -90,10 +93,11 @@ func rulesFor(identifier workv1.ResourceIdentifier, manifests []*unstructured.Un
 		matched, _ := path.Match(pattern, text) // A malformed one matches nothing.
 		return matched || pattern == text
 	}
+	kinds := manifest.KindsOf(manifests)
 	for _, obj := range manifests {
 		id := manifest.IDOf(obj)
-		plural, _ := meta.UnsafeGuessKindToResource(obj.GroupVersionKind())
-		if matches(identifier.Group, id.Group) && matches(strings.ToLower(identifier.Resource), plural.Resource) && matches(identifier.Name, id.Name) {
+		plural, _ := kinds.Resource(id.GroupKind())
+		if matches(identifier.Group, id.Group) && matches(strings.ToLower(identifier.Resource), plural) && matches(identifier.Name, id.Name) {
 			rule.Group, rule.Kind, rule.Name = id.Group, id.Kind, variable.ReplaceAllString(globSyntax.ReplaceAllString(id.Name, `\$0`), "*")
 			rules = append(rules, rule)
 		}

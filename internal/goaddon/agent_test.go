@@ -276,6 +276,17 @@ var _ = Describe("An agent of the addon-framework", func() {
 			workv1.JsonPath{Name: "Replicas", Path: ".status.replicas"}))))
 	})
 
+	DescribeTable("has its strategy for someone else's kind, under any plural", func(plural string) {
+		a.objects = func(namespace string) ([]runtime.Object, error) {
+			return decoded("{apiVersion: cache.test/v1, kind: Redis, metadata: {name: main, namespace: " + namespace + "}}")
+		}
+		strategy := &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeCreateOnly}
+		a.ManifestConfigs = []workv1.ManifestConfigOption{{
+			ResourceIdentifier: workv1.ResourceIdentifier{Group: "cache.test", Resource: plural, Namespace: installns.CRDDefault, Name: "main"}, UpdateStrategy: strategy,
+		}}
+		Expect(a.intent().Items).To(ConsistOf(HaveField("Strategy", strategy)))
+	}, Entry("redis", "redis"), Entry("redises", "redises"))
+
 	It("is as healthy as its prober says", func() {
 		a.HealthProber = utils.NewAllDeploymentsProber()
 		count := func(name string, n int64) workv1.FeedbackValue {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"open-cluster-management.io/addon-framework/pkg/agent"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -111,12 +112,27 @@ func (a adapter) optionsFor(o output) (options []addon.ObjectOption) {
 		} else if id.Namespace == o.written || known && id.Namespace == "" {
 			id.Namespace = o.target
 		}
-		resource, _ := kinds.Resource(id.GroupKind())
+		resource, known := kinds.Resource(id.GroupKind())
+		if !known {
+			resource = cmp.Or(a.pluralOf(id), resource)
+		}
 		if option := a.optionOf(o, id, resource); option.Strategy != nil || len(option.Feedback)+len(option.Conditions) > 0 {
 			options = append(options, option)
 		}
 	}
 	return options
+}
+
+// pluralOf returns the plural under which a config names a kind whose CRD is someone else's, since a guess can be wrong.
+func (a adapter) pluralOf(id manifest.ID) string {
+	kind := strings.ToLower(id.Kind)
+	for _, config := range a.manifestConfigs() {
+		rule := config.ResourceIdentifier
+		if rule.Group == id.Group && slices.Contains([]string{kind, kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}, rule.Resource) {
+			return rule.Resource
+		}
+	}
+	return ""
 }
 
 // wellKnown spells out what the work agent reports for WellKnownStatus, since Berth's works ask only by path.

@@ -112,7 +112,7 @@ func (f ValuesFunc) steadied(ctx context.Context, at site, namespace string, ear
 		earlier.all = at.keptValues()
 	}
 	wrap := func(v map[string]any) []*unstructured.Unstructured {
-		return []*unstructured.Unstructured{{Object: map[string]any{"kind": "Secret", "stringData": v}}}
+		return []*unstructured.Unstructured{{Object: map[string]any{"kind": "Secret", "metadata": map[string]any{"name": valuesSecret(at.Addon.Name)}, "stringData": v}}}
 	}
 	objs, err := steady.Keep(wrap(first), wrap(second), wrap(earlier.all), time.Now())
 	if err != nil {

@@ -53,11 +53,13 @@ func (f field) parts() (parts []string) {
 		whole = plain
 	}
 	other, fresh := words(f.text(f.other)), words(f.text(f.fresh))
-	if f.isKeyMaterial() || !hasFixedPart(other, fresh) {
+	name := assignment.FindString(whole)
+	assigned := len(other) == 1 && len(fresh) == 1 && name != "" && strings.HasPrefix(other[0], name)
+	if f.isKeyMaterial() || !assigned && !hasFixedPart(other, fresh) {
 		return []string{whole}
 	}
 	for i, word := range fresh {
-		if name := assignment.FindString(word); word != other[i] && strings.HasPrefix(other[i], name) {
+		if name = assignment.FindString(word); word != other[i] && strings.HasPrefix(other[i], name) {
 			parts = append(parts, strings.TrimPrefix(word, name))
 		} else if word != other[i] {
 			parts = append(parts, word)

@@ -54,6 +54,7 @@ var _ = DescribeTable("Keep", func(first, second, earlier, want string) {
 	Entry("drops no change of that part, nor the value", "{a: port 2 key random-1}", "{a: port 2 key random-2}", "{a: port 1 key random-0}", "{a: port 2 key random-0}"),
 	Entry("nor in JSON", `{a: '{"p":2,"k":"random-1"}'}`, `{a: '{"p":2,"k":"random-2"}'}`, `{a: '{"p":1,"k":"random-0"}'}`, `{a: '{"p":2,"k":"random-0"}'}`),
 	Entry("nor in assignments", `{a: "P=2\nK=random-1\n"}`, `{a: "P=2\nK=random-2\n"}`, `{a: "K=random-0\n"}`, `{a: "P=2\nK=random-0\n"}`),
+	Entry("nor in a URL", `{a: "db://u:random-1@new"}`, `{a: "db://u:random-2@new"}`, `{a: "db://u:random-0@old"}`, `{a: "db://u:random-0@new"}`),
 	Entry("gives a new text the kept value", "{a: random-1, b: key random-1}", "{a: random-2, b: key random-2}", "{a: random-0}", "{a: random-0, b: key random-0}"),
 	Entry("keeps the order of a shuffled list", "[a, b, c]", "[b, a, c]", "[c, a, b]", "[c, a, b]"),
 	Entry("but not its old items", "[a, b]", "[b, a]", "[a, x]", "[b, a]"),

@@ -16,6 +16,7 @@ import (
 
 var (
 	pemBlock = regexp.MustCompile(`(?s)-----BEGIN .*?-----END [A-Z0-9 ]+-----`)
+	wholeURL = regexp.MustCompile(`^[a-z][\w+.:-]*://\S+$`)
 	// encodedPEM is such a block in base64, as a caBundle or a kubeconfig has it.
 	encodedPEM = regexp.MustCompile(`LS0tLS1CRUdJTi[A-Za-z0-9+/]+=*`)
 )
@@ -71,8 +72,9 @@ func (f field) carryOver(kept Swaps) error {
 
 func words(text string) []string {
 	structured := strings.HasPrefix(text, "{") && json.Valid([]byte(text))
+	address := wholeURL.MatchString(text)
 	return strings.FieldsFunc(pemBlock.ReplaceAllString(text, " PEM "), func(r rune) bool {
-		return unicode.IsSpace(r) || structured && r == '"'
+		return unicode.IsSpace(r) || structured && r == '"' || address && strings.ContainsRune(":/@?&", r)
 	})
 }
 

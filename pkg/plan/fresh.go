@@ -2,6 +2,7 @@ package plan
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/berth-addon/berth/internal/look"
@@ -9,6 +10,8 @@ import (
 	"github.com/berth-addon/berth/pkg/render"
 	"github.com/berth-addon/berth/pkg/work"
 )
+
+var byPosition = regexp.MustCompile(`\[\d+\]$`)
 
 // Earlier returns, for those of the addon's Fresh texts that Berth has yet to deliver, what the cluster or the works
 // have in their place. The caller puts that into the addon, before it plans.
@@ -49,6 +52,8 @@ func (q inquiry) counterparts() (found map[string]string, shown, inUse []string)
 			for _, text := range fresh.In(field.Text) {
 				switch earlier := fresh.Counterpart(text, field.Text, texts[field.Path]); {
 				case seen != nil && steady.IsChecksum(field.Path):
+				case byPosition.MatchString(field.Path) && len(earlier) != len(text) && !steady.IsKeyMaterial(text):
+					// Another item may have been there.
 				case seen != nil && !seen.Inherited() && earlier == text:
 					inUse = append(inUse, text)
 				case seen != nil && !seen.Inherited() && steady.IsKeyMaterial(text):

@@ -83,6 +83,15 @@ var _ = Describe("A value that an addon's code makes anew", func() {
 		Entry("in a takeover", hashed, func(s *scene) { s.inheriting(stored("hash", oldHash)) }),
 	)
 
+	It("is not another argument that stood in its place", func() {
+		withArgs := func(args string) string {
+			return strings.Replace(deployment, `"image"`, `"args":[`+args+`],"image"`, 1)
+		}
+		s := newScene().with(manifests(withArgs(`"--verbose"`))).run().with(manifests(withArgs(`"new-password","--verbose"`)))
+		s.Addon.Fresh = []string{"new-password"}
+		Expect(s.planner.Earlier(s.snapshot())).To(BeEmpty())
+	})
+
 	It("is a certificate only together with its key", func() {
 		pair := func() (string, string) {
 			certificate, key, err := cert.GenerateSelfSignedCertKey("agent", nil, nil)
