@@ -21,6 +21,8 @@ const awaitingCluster = "Waiting for the managed cluster to answer, before the a
 type survey struct {
 	clearances []clearance
 	questions  questions
+	// wayBack asks about the last healthy objects that are still to come back while a new change waits.
+	wayBack []look.Probe
 }
 
 func (in installation) inquiry() inquiry {
@@ -64,11 +66,16 @@ func (in installation) surveyed() installation {
 			in.survey.clearances = append(in.survey.clearances, c)
 		}
 	}
+	if in.was.Progress.Change.In(stored.RollingBack) && !in.next.Progress.Change.In(stored.RollingBack) {
+		back := in
+		back.intent, back.next, back.survey = nil, in.was, survey{}
+		in.survey.wayBack = back.surveyed().survey.probes()
+	}
 	return in
 }
 
 func (s survey) probes() []look.Probe {
-	probes := slices.Clone(s.questions.probes)
+	probes := slices.Concat(s.questions.probes, s.wayBack)
 	for _, c := range s.clearances {
 		probes = append(probes, c.Probes...)
 	}
@@ -84,7 +91,7 @@ func (s survey) of(turns []turn) []clearance {
 
 // lasting reports whether the look has only such questions left as it goes on asking at rest.
 func (s survey) lasting() bool {
-	return len(s.questions.probes) == 0 && !slices.ContainsFunc(s.clearances, func(c clearance) bool { return c.verdict != look.Use })
+	return len(s.questions.probes)+len(s.wayBack) == 0 && !slices.ContainsFunc(s.clearances, func(c clearance) bool { return c.verdict != look.Use })
 }
 
 // ask writes the look's work, and removes it once nothing is left to ask.

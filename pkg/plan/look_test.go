@@ -127,6 +127,13 @@ var _ = Describe("The look", func() {
 		Expect(s.run().body("ValidatingWebhookConfiguration")).NotTo(BeEmpty())
 	})
 
+	It("goes back from a move while a user's object holds the next change up", func() {
+		s := running().with(manifests(tagged("broken"), crd)).configured("team-blue").run()
+		s.having(webhook).with(manifests(tagged("2"), crd, webhook)).run()
+		Expect(console(s)).To(ContainSubstring("ValidatingWebhookConfiguration"))
+		Expect(s.overdue().at()).To(ConsistOf(home))
+	})
+
 	It("starts no delete hook over a user's Job", func() {
 		s := newScene().with(manifests(deployment, hook("drain", "pre-delete", 0, ""))).run().having(hook("drain", "", 0, "")).uninstalled().run()
 		Expect(s.started).To(BeEmpty())

@@ -83,6 +83,11 @@ var ofObjects = []mutant{
 		beyondSimulation: "an adopted object counts as the addon's there",
 	},
 	{
+		name: "way-back", effect: "a move that goes back while the next change is held up leaves no agent", file: "pkg/plan/look.go",
+		pattern: "slices.Concat(s.questions.probes, s.wayBack)", replacement: "slices.Clone(s.questions.probes)",
+		beyondSimulation: "it takes a million steps to get there",
+	},
+	{
 		name: "fewer-fields", effect: "earlier manifests replace the CRDs of later ones", file: "pkg/plan/crds.go",
 		pattern: "return q.hasMoreFields(seen)", replacement: "return false",
 		beyondSimulation: "its CRDs have no schema",
