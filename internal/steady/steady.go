@@ -38,7 +38,7 @@ func Keep(first, second, earlier []*unstructured.Unstructured, now time.Time) ([
 			if err := f.carryOver(kept); err != nil {
 				return nil, err
 			}
-		case !f.serves() || renew && f.isKeyMaterial():
+		case !f.serves() || renew && f.isKeyMaterial() && !f.isLoneKey(fields):
 		case f.isPodAnnotation():
 			checksums = append(checksums, f)
 		default:

@@ -35,11 +35,19 @@ func objects(format string, args ...any) []*unstructured.Unstructured {
 // certificate lasts 90 days, and is in base64.
 func certificate(name string, age time.Duration) string {
 	GinkgoHelper()
+	cert, _ := pair(name, age)
+	return cert
+}
+
+func pair(name string, age time.Duration) (cert, key string) {
+	GinkgoHelper()
 	public, private, _ := ed25519.GenerateKey(nil)
+	keyDER, _ := x509.MarshalPKCS8PrivateKey(private)
 	template := &x509.Certificate{DNSNames: []string{name}, NotBefore: now.Add(-age), NotAfter: now.Add(90*24*time.Hour - age)}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	Expect(err).NotTo(HaveOccurred())
-	return base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
+	return base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})),
+		base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
 }
 
 var _ = DescribeTable("Keep", func(first, second, earlier, want string) {
@@ -82,6 +90,19 @@ var _ = Describe("Keep", func() {
 		Entry("not near its end", "a.here", 61*24*time.Hour, false),
 		Entry("not for another name", "a.there", time.Hour, false),
 	)
+
+	It("renews a certificate with its own key, and no other", func() {
+		const secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {tls.crt: %s, tls.key: %s, seal.key: %s}}"
+		made := func(age time.Duration) (cert, key, seal string) {
+			cert, key = pair("a", age)
+			_, seal = pair("b", 0)
+			return cert, key, seal
+		}
+		with := func(cert, key, seal string) []*unstructured.Unstructured { return objects(secret, cert, key, seal) }
+		cert, key, seal := made(0)
+		oldCert, oldKey, oldSeal := made(80 * 24 * time.Hour)
+		Expect(steady.Keep(with(made(0)), with(cert, key, seal), with(oldCert, oldKey, oldSeal), now)).To(Equal(with(cert, key, oldSeal)))
+	})
 
 	It("refuses to replace a part of a Secret that it cannot find again", func() {
 		const secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {file: %s}}"

@@ -2,6 +2,7 @@ package steady
 
 import (
 	"cmp"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
@@ -95,7 +96,29 @@ func (f field) outdated(now time.Time) bool {
 	})
 }
 
+// isLoneKey is true of a key that belongs to none of the fields' certificates. It may have sealed data, so no renewal replaces it.
+func (f field) isLoneKey(fields []field) bool {
+	text := f.text(f.fresh)
+	return len(certificates(text)) == 0 && !slices.ContainsFunc(fields, func(other field) bool {
+		return slices.ContainsFunc(certificates(other.text(other.fresh)), func(c *x509.Certificate) bool {
+			return slices.ContainsFunc(blocks(text), func(key *pem.Block) bool {
+				_, err := tls.X509KeyPair(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.Raw}), pem.EncodeToMemory(key))
+				return err == nil
+			})
+		})
+	})
+}
+
 func certificates(text string) (found []*x509.Certificate) {
+	for _, block := range blocks(text) {
+		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
+			found = append(found, certificate)
+		}
+	}
+	return found
+}
+
+func blocks(text string) (found []*pem.Block) {
 	for _, match := range pemBlock.FindAllString(text, -1) {
 		// In a YAML or JSON text the block is indented, or has its line breaks escaped.
 		lines := strings.Split(strings.ReplaceAll(match, `\n`, "\n"), "\n")
@@ -103,9 +126,7 @@ func certificates(text string) (found []*x509.Certificate) {
 			lines[i] = strings.TrimSpace(line)
 		}
 		if block, _ := pem.Decode([]byte(strings.Join(lines, "\n"))); block != nil {
-			if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
-				found = append(found, certificate)
-			}
+			found = append(found, block)
 		}
 	}
 	return found

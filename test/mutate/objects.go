@@ -83,6 +83,11 @@ var ofObjects = []mutant{
 		beyondSimulation: "an adopted object counts as the addon's there",
 	},
 	{
+		name: "lone-key", effect: "renewing a Go addon's certificate replaces a key that has sealed data", file: "internal/steady/steady.go",
+		pattern: " && !f.isLoneKey(fields)", replacement: "",
+		beyondSimulation: "it has no addon in Go",
+	},
+	{
 		name: "way-back", effect: "a move that goes back while the next change is held up leaves no agent", file: "pkg/plan/look.go",
 		pattern: "slices.Concat(s.questions.probes, s.wayBack)", replacement: "slices.Clone(s.questions.probes)",
 		beyondSimulation: "it takes a million steps to get there",
