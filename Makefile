@@ -27,9 +27,9 @@ build: ## Build bin/berth.
 	go build -o bin/berth ./cmd/berth
 
 # Go's test cache does not know that the tests run bin/berth, hence -count=1.
-# volsync-addon-controller always takes port 8080, so with it the packages must take turns.
+# The end-to-end suites mostly wait, so four packages run at once even on two cores. But volsync-addon-controller always takes port 8080.
 test: build ## Run every test that needs no root. OCM_BIN=DIR uses OCM's own addon and work programs.
-	@$(LAB) go test -count=1 -timeout 20m $(if $(PREDECESSOR_BIN),-p 1) ./...
+	@$(LAB) go test -count=1 -timeout 20m -p $(if $(PREDECESSOR_BIN),1,4) ./...
 
 test-node: ## Run the manager, the greeter and the cleanup Job as real Pods. It needs root and containerd.
 	@hack/node-needs.sh
