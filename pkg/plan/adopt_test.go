@@ -139,6 +139,14 @@ var _ = Describe("Handing an addon back", func() {
 		Expect(s.uninstalled().run().started).To(BeEmpty())
 	})
 
+	It("has the previous manager's work let go of every object too", func() {
+		s := newScene().inheriting()
+		s.MCA.Annotations[plan.HandBackAnnotation] = "true"
+		inherited := s.work(oldWork)
+		Expect(s.run().work(oldWork)).To(BeNil())
+		Expect(work.Observe(inherited).Entries).To(HaveEach(HaveField("Orphaned", true)))
+	})
+
 	It("leaves a Secret that so far only its hook has written", func() {
 		s := running().with(manifests(tagged("2"), crd, hooked(storedLogin, "pre-upgrade"), hook("broken", "pre-upgrade", 1, ""))).run()
 		works := slices.Clone(s.works)

@@ -70,7 +70,7 @@ func (in installation) target() (items []work.Item) {
 		case has(wanted, entry.ID) || has(items, entry.ID) || entry.Unknown() || entry.Missing && entry.Failure != "":
 		case in.lingers(seen, entry):
 			items = append(items, seen.Held(entry))
-		case in.outlasts(seen, entry) && (!entry.Orphaned || !entry.Acknowledged):
+		case in.holdsData(seen, entry) && (!entry.Orphaned || !entry.Acknowledged):
 			// A work agent that missed the orphan rule would delete it.
 			items = append(items, seen.Held(entry).Orphaning())
 		}
@@ -136,12 +136,6 @@ func (in installation) oldHookUnfinished() bool {
 	return false
 }
 
-// outlasts reports whether the object stays on the cluster when a change drops it. One that was adopted is not the addon's to delete
-// before a release with it has been healthy.
-func (in installation) outlasts(seen *work.Seen, entry work.Entry) bool {
-	return in.holdsData(seen, entry) || slices.Contains(in.was.Progress.Adopted, entry.ID)
-}
-
 // holdsData reports whether deleting the object could lose a secret or a volume.
 func (s Snapshot) holdsData(seen *work.Seen, entry work.Entry) bool {
 	return entry.MayHoldSecret() && !s.Addon.Disposable(entry.ID) || s.mayOwnClaims(seen, entry)
@@ -180,7 +174,7 @@ func (in installation) leftBehind() []manifest.ID {
 	// Going back takes a kept workload up again.
 	left = slices.DeleteFunc(left, func(id manifest.ID) bool { return runsPods(id) && has(wanted(), id) })
 	for seen, entry := range in.entries(objectRoles...) {
-		lettingGo := in.outlasts(seen, entry) && !entry.Orphaned || entry.Orphaned && runsPods(entry.ID) || slices.Contains(in.was.Progress.Adopted, entry.ID)
+		lettingGo := in.holdsData(seen, entry) && !entry.Orphaned || entry.Orphaned && runsPods(entry.ID) || slices.Contains(in.was.Progress.Adopted, entry.ID)
 		if lettingGo && !entry.Unknown() && !slices.Contains(left, entry.ID) && !has(wanted(), entry.ID) && !in.lingers(seen, entry) {
 			left = append(left, entry.ID)
 		}

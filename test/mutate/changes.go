@@ -129,7 +129,7 @@ var ofChanges = []mutant{
 	},
 	{
 		name: "drop-data", effect: "an object with data is dropped like any other", file: "pkg/plan/target.go",
-		pattern: "case in.outlasts(seen, entry) && (!entry.Orphaned || !entry.Acknowledged):", replacement: "case false:",
+		pattern: "case in.holdsData(seen, entry) && (!entry.Orphaned || !entry.Acknowledged):", replacement: "case false:",
 	},
 	{
 		name: "hold-data", effect: "a move is not held for a key or a custom resource", file: "internal/resolve/namespace.go", tests: "pkg/plan",

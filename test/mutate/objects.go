@@ -35,7 +35,7 @@ var ofObjects = []mutant{
 	{
 		name: "hand-back", effect: "handing back deletes the objects", file: "pkg/plan/protect.go",
 		pattern: "} else if in.handsBack() {", replacement: "} else if false {",
-		beyondSimulation: "the rewrite that follows orphans them too, and only an uninstall in between would show it",
+		beyondSimulation: "it counts only for inherited works, which the simulation does not hand back before rewriting them",
 	},
 	{
 		name: "hook-handed-back", effect: "handing back deletes a Secret that only its hook has written", file: "pkg/plan/handback.go",
@@ -76,11 +76,6 @@ var ofObjects = []mutant{
 		name: "half-adopted", effect: "an adoption starts although a part would be refused", file: "internal/look/judge.go",
 		pattern: "case content.Fixed != \"\":", replacement: "case false:",
 		beyondSimulation: "its users' objects can all be changed",
-	},
-	{
-		name: "adopted-deleted", effect: "going back deletes what the change adopted", file: "pkg/plan/target.go",
-		pattern: "holdsData(seen, entry) || slices.Contains(in.was.Progress.Adopted, entry.ID)", replacement: "holdsData(seen, entry)",
-		beyondSimulation: "an adopted object counts as the addon's there",
 	},
 	{
 		name: "lone-key", effect: "renewing a Go addon's certificate replaces a key that has sealed data", file: "internal/steady/steady.go",
