@@ -68,7 +68,7 @@ func applies(seen *work.Seen, entry work.Entry) bool {
 	return (seen.Role().Payload() || seen.Role() == work.Hook) && !entry.ReadOnly()
 }
 
-// rivals returns the other addons' works that apply the object. One addon at a time plans for a cluster, so none can be missed.
+// rivals returns the other addons' works that apply the object. A pass writes only if no other has since its snapshot, so none of this manager's can be missed.
 func (s Snapshot) rivals(id manifest.ID) (found []*work.Seen) {
 	for _, seen := range s.Works {
 		if seen.Addon() == s.Addon.Name {
