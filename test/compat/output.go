@@ -12,20 +12,22 @@ import (
 )
 
 // printed names the type that each command gives to encodeMethod, as FOLDER.NAME.
-// render and relocate print Kubernetes objects, which have no fields of Berth's.
 var printed = map[string]string{
-	"check":          "pkg/cli.checkReport",
-	"explain":        "pkg/fleet.Explanation",
-	"history":        "pkg/cli.historyReport",
-	"plan":           "pkg/fleet.Forecast",
-	"status":         "pkg/cli.statusReport",
-	"status --watch": "pkg/fleet.Row",
+	"check":            "pkg/cli.checkReport",
+	"explain":          "pkg/fleet.Explanation",
+	"explain --values": "pkg/cli.explainedValues",
+	"history":          "pkg/cli.historyReport",
+	"plan":             "pkg/fleet.Forecast",
+	"status":           "pkg/cli.statusReport",
+	"status --watch":   "pkg/fleet.Row",
 }
 
 const (
 	// encodeMethod writes -o json and -o yaml.
 	encodeMethod = "outputFlag).encode"
-	optional     = ", if not empty"
+	// objectList holds Kubernetes objects, which have no fields of Berth's.
+	objectList = "*k8s.io/apimachinery/pkg/apis/meta/v1/unstructured.UnstructuredList"
+	optional   = ", if not empty"
 )
 
 // outputs holds, for each command, the JSON type at each path.
@@ -59,7 +61,7 @@ func (m module) encodedTypes() (encoded []types.Type) {
 			encoded = append(encoded, info.TypeOf(call.Args[len(call.Args)-1]))
 		}
 	}
-	return encoded
+	return slices.DeleteFunc(encoded, func(t types.Type) bool { return t.String() == objectList })
 }
 
 func (m module) lookUp(qualifiedName string) types.Type {
