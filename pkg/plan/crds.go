@@ -27,7 +27,7 @@ func (in installation) deployCRDs() (o outcome) {
 	for _, bin := range work.PackBeside(in.Addon.Name, items, works, newer) {
 		desired := in.desired(bin.Name, bin.Role, bin.Items)
 		in.notePending(desired)
-		desired.Annotations[stored.CRDFieldsKey] = fieldCounts(bin.Items)
+		desired.Annotations[stored.CRDFieldsKey] = q.rendered.fieldCounts(bin.Items)
 		if gone := vanished(bin.Seen); len(gone) > 0 {
 			// The work agent would create them again only after minutes.
 			desired.Reapply = hash(desired.Reapply, gone)
@@ -71,21 +71,27 @@ func (q inquiry) outdates(seen *work.Seen) bool {
 func (q inquiry) hasMoreFields(seen *work.Seen) bool {
 	var held map[string]int
 	_ = json.Unmarshal([]byte(seen.Annotations[stored.CRDFieldsKey]), &held) // Without it, nothing shows that the work is the later.
-	return slices.ContainsFunc(q.rendered.items, func(item work.Item) bool { return item.Role == work.CRDs && fieldCount(item) < held[item.ID.Name] })
+	return slices.ContainsFunc(q.rendered.items, func(item work.Item) bool {
+		return item.Role == work.CRDs && q.rendered.fieldCount(item) < held[item.ID.Name]
+	})
 }
 
-func fieldCounts(crds []work.Item) string {
+func (r *rendered) fieldCounts(crds []work.Item) string {
 	counts := map[string]int{}
 	for _, item := range crds {
-		counts[item.ID.Name] = fieldCount(item)
+		counts[item.ID.Name] = r.fieldCount(item)
 	}
 	text, _ := json.Marshal(counts) // A map of numbers has no error.
 	return string(text)
 }
 
-// fieldCount counts the types that a CRD names, which spares decoding its schemas on every pass.
-func fieldCount(crd work.Item) int {
-	return bytes.Count(crd.Raw, []byte(`"type":"`))
+// fieldCount counts the types that a CRD names, which spares decoding its schemas.
+func (r *rendered) fieldCount(crd work.Item) int {
+	count, known := r.counts.Load(crd.Digest)
+	if !known {
+		count, _ = r.counts.LoadOrStore(crd.Digest, bytes.Count(crd.Raw, []byte(`"type":"`)))
+	}
+	return count.(int)
 }
 
 // servedKinds lists what a CRD serves, each as APIVERSION/KIND.

@@ -41,8 +41,8 @@ type rendered struct {
 	// kinds holds the CRD that serves each of the addon's own, by APIVERSION/KIND, and version is the chart's.
 	kinds   map[string]manifest.ID
 	version string
-	// schemas remembers the look.Detail of each CRD, since clusters that use someone else's need it on every pass.
-	schemas sync.Map
+	// schemas and counts remember the look.Detail and the fieldCount of each CRD by its digest, since every pass may need them.
+	schemas, counts sync.Map
 	// secretFields is the result of sensitive, once searched.
 	searched     sync.Once
 	secretFields []stored.Field

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -33,10 +34,21 @@ func (d Desired) marked(item Item) []byte {
 	return withField(item.Raw, []string{"metadata", "annotations", stored.MarkPrefix + d.Addon}, strconv.AppendQuote(nil, strconv.FormatBool(!d.HandedBack)))
 }
 
-// withField decodes only the objects along the path, which spares a CRD's schema.
+// withField decodes only the objects along the path. If the field's key exists it reads no further, which spares a CRD's schema.
 func withField(object []byte, path []string, value []byte) []byte {
 	if len(path) == 0 {
 		return value
+	}
+	stream := json.NewDecoder(bytes.NewReader(object))
+	for opening, _ := stream.Token(); opening == json.Delim('{') && stream.More(); {
+		var field json.RawMessage
+		key, _ := stream.Token() // Decode fails too.
+		if stream.Decode(&field) != nil {
+			break
+		}
+		if end := int(stream.InputOffset()); key == path[0] {
+			return slices.Concat(object[:end-len(field)], withField(field, path[1:], value), object[end:])
+		}
 	}
 	var fields map[string]json.RawMessage
 	if _ = json.Unmarshal(object, &fields); fields == nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -35,7 +36,7 @@ type write struct {
 
 // record notes the writes until stop is called.
 func (b *bare) record(ctx context.Context) (stop func(), _ error) {
-	events, err := b.api.ManifestWorks(b.clusters[0]).Watch(ctx, metav1.ListOptions{})
+	events, err := b.api.ManifestWorks(b.clusters[0]).Watch(ctx, metav1.ListOptions{ResourceVersion: "0"})
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +72,9 @@ func writesBehind(event watch.EventType, before, w *workv1.ManifestWork) []write
 
 // install makes those writes to every cluster, with the event and the status, and lets the clusters answer.
 func (b *bare) install(ctx context.Context) error {
+	if len(b.writes) == 0 {
+		return errors.New("no write of the manager's was recorded")
+	}
 	for _, w := range b.writes {
 		if err := b.each(ctx, func(ctx context.Context, cluster string) error { return b.send(ctx, w, cluster) }); err != nil {
 			return err

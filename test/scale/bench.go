@@ -97,7 +97,7 @@ func (b *bench) measure(ctx context.Context, p phase) (figures, error) {
 			return figures{}, err
 		}
 	}
-	before, err := b.manager.requests(ctx)
+	before, err := b.manager.load(ctx)
 	if err != nil {
 		return figures{}, err
 	}
@@ -113,18 +113,22 @@ func (b *bench) measure(ctx context.Context, p phase) (figures, error) {
 	if p.untilRest {
 		ended = rested
 	}
-	after, err := b.manager.requests(ctx)
+	after, err := b.manager.load(ctx)
 	return figures{
-		name: p.name, seconds: ended.Sub(began).Seconds(), cpu: (b.manager.cpu() - cpu).Seconds(), requests: float64(after - before), peakMiB: float64(b.manager.peakMiB()),
+		name: p.name, seconds: ended.Sub(began).Seconds(), cpu: (b.manager.cpu() - cpu).Seconds(), peakMiB: b.manager.peakMiB(),
+		serverCPU: after.cpu - before.cpu, requests: after.requests - before.requests,
 	}, err
 }
 
 // settle waits until the hub is quiet and the manager uses next to no CPU, and returns when it last did.
 func (b *bench) settle(ctx context.Context) (time.Time, error) {
-	busy, used := time.Now(), b.manager.cpu()
+	busy, sampled, used := time.Now(), time.Now(), b.manager.cpu()
 	err := until(ctx, func() bool {
+		// An idle manager's timers would add up to any threshold, so it counts anew every half second.
 		if now := b.manager.cpu(); now-used > 30*time.Millisecond {
-			busy, used = time.Now(), now
+			busy, sampled, used = time.Now(), time.Now(), now
+		} else if time.Since(sampled) > time.Second/2 {
+			sampled, used = time.Now(), now
 		}
 		return time.Since(busy) > quiet && b.quietFor() > quiet
 	})

@@ -44,6 +44,7 @@ spec:
 
 var (
 	requestCount = regexp.MustCompile(`(?m)^apiserver_flowcontrol_dispatched_requests_total\{flow_schema="bench".* (\S+)$`)
+	serverCPU    = regexp.MustCompile(`(?m)^process_cpu_seconds_total (\S+)$`)
 	peakMemory   = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
 )
 
@@ -108,17 +109,22 @@ func (m *manager) cpu() (used time.Duration) {
 	return used
 }
 
-func (m *manager) peakMiB() int {
-	kib := 0
+func (m *manager) peakMiB() float64 {
+	var kib float64
 	for _, status := range m.proc("status") {
 		kib += firstNumber(peakMemory, status)
 	}
-	return kib >> 10
+	return kib / 1024
 }
 
-func (m *manager) requests(ctx context.Context) (int, error) {
+// load is what the API server has done so far: the manager's requests, and the seconds of CPU for everyone's.
+type load struct {
+	requests, cpu float64
+}
+
+func (m *manager) load(ctx context.Context) (load, error) {
 	metrics, err := m.lab.Hub.Kubectl(ctx, "", "get", "--raw", "/metrics")
-	return firstNumber(requestCount, metrics), err
+	return load{requests: firstNumber(requestCount, metrics), cpu: firstNumber(serverCPU, metrics)}, err
 }
 
 // command runs one of berth's other commands, which must succeed.
@@ -128,14 +134,14 @@ func (m *manager) command(ctx context.Context, stdin string, args ...string) err
 	return cmd.Run()
 }
 
-func firstNumber(pattern *regexp.Regexp, text string) int {
+func firstNumber(pattern *regexp.Regexp, text string) float64 {
 	if match := pattern.FindStringSubmatch(text); match != nil {
 		return number(match[1])
 	}
 	return 0
 }
 
-func number(text string) int {
+func number(text string) float64 {
 	n, _ := strconv.ParseFloat(text, 64)
-	return int(n)
+	return n
 }

@@ -17,8 +17,8 @@ type result struct {
 
 // figures are those of one phase. limit is how long the hub needs for it without a manager, or 0.
 type figures struct {
-	name                                   string
-	seconds, limit, cpu, requests, peakMiB float64
+	name                                              string
+	seconds, limit, cpu, serverCPU, requests, peakMiB float64
 }
 
 // medians takes that of each figure by itself, and adds a row for the manager's phases together.
@@ -36,9 +36,10 @@ func medians(runs []result) (rows []figures) {
 		row := figures{
 			name: first.name, seconds: of(func(f figures) float64 { return f.seconds }), limit: of(func(f figures) float64 { return f.limit }),
 			cpu: of(func(f figures) float64 { return f.cpu }), requests: of(func(f figures) float64 { return f.requests }),
-			peakMiB: of(func(f figures) float64 { return f.peakMiB }),
+			serverCPU: of(func(f figures) float64 { return f.serverCPU }), peakMiB: of(func(f figures) float64 { return f.peakMiB }),
 		}
-		all.cpu, all.requests, all.peakMiB = all.cpu+row.cpu, all.requests+row.requests, max(all.peakMiB, row.peakMiB)
+		all.cpu, all.serverCPU = all.cpu+row.cpu, all.serverCPU+row.serverCPU
+		all.requests, all.peakMiB = all.requests+row.requests, max(all.peakMiB, row.peakMiB)
 		rows = append(rows, row)
 	}
 	return append(rows, all)
@@ -53,9 +54,10 @@ func report(out io.Writer, setups []setup, results [][]result) error {
 	fmt.Fprintf(table, "With %s. Runs of which each figure is the median: %d\n", manager, len(results[0]))
 	for i, s := range setups {
 		fmt.Fprintf(table, "\n%s, with %d KiB of works for each\n", s, results[i][0].storedKiB)
-		fmt.Fprintln(table, "PHASE\tSECONDS\tTHE HUB'S LIMIT\tRATIO\tMANAGER CPU\tREQUESTS\tPEAK MiB")
+		fmt.Fprintln(table, "PHASE\tSECONDS\tTHE HUB'S LIMIT\tRATIO\tMANAGER CPU\tAPI SERVER CPU\tREQUESTS\tPEAK MiB")
 		for _, f := range medians(results[i]) {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.1f\t%.0f\t%.0f\n", f.name, quotient(f.seconds, 1), quotient(f.limit, 1), quotient(f.seconds, f.limit), f.cpu, f.requests, f.peakMiB)
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.1f\t%.1f\t%.0f\t%.0f\n",
+				f.name, quotient(f.seconds, 1), quotient(f.limit, 1), quotient(f.seconds, f.limit), f.cpu, f.serverCPU, f.requests, f.peakMiB)
 		}
 	}
 	if len(setups) == 2 {
