@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
+
 	"github.com/berth-addon/berth/internal/stored"
+	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -68,6 +72,19 @@ func (in installation) causeOf(entry work.Entry) stored.Cause {
 		return stored.Cause{Object: entry.ID, Problem: stored.Unscheduled}
 	}
 	return entry.Cause()
+}
+
+// leaseCause repeats what OCM's registration agent says of the agent's Lease. A prediction has no such agent.
+func (in installation) leaseCause() stored.Cause {
+	if in.MCA == nil {
+		return stored.Cause{}
+	}
+	said := meta.FindStatusCondition(in.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionAvailable)
+	if in.Addon.Health != addon.FromLease || in.Registration == nil || said != nil && said.Reason == addonv1.AddonAvailableReasonLeaseLeaseUpdated {
+		return stored.Cause{}
+	}
+	lease := manifest.ID{Group: "coordination.k8s.io", Kind: "Lease", Namespace: in.next.Namespace, Name: in.Addon.Name}
+	return stored.Cause{Object: lease, Problem: stored.NotRenewed}
 }
 
 // unhealthy waits for the release to run.

@@ -1,8 +1,11 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/internal/stored"
@@ -60,4 +63,29 @@ func (in installation) inheritedHookRuns() []*Trouble {
 		}
 	}
 	return nil
+}
+
+// finalizerNotices tell of the finalizer that the addon-framework sets for a pre-delete hook, and that nothing removes after a takeover.
+func (s Snapshot) finalizerNotices() []string {
+	if s.MCA == nil || !slices.Contains(s.MCA.Finalizers, addonv1.AddonPreDeleteHookFinalizer) {
+		return nil
+	}
+	path := fmt.Sprint("/metadata/finalizers/", slices.Index(s.MCA.Finalizers, addonv1.AddonPreDeleteHookFinalizer))
+	return []string{fmt.Sprintf(`The previous manager left a finalizer that blocks the deletion of this ManagedClusterAddOn. To remove it, run: `+
+		`kubectl patch managedclusteraddon %s -n %s --type=json -p '[{"op":"test","path":%q,"value":%q},{"op":"remove","path":%[3]q}]'`,
+		s.MCA.Name, s.Cluster, path, addonv1.AddonPreDeleteHookFinalizer)}
+}
+
+// blockedStatus returns the status of an MCA whose deletion waits for that finalizer, or nil when there is nothing to write.
+func (in installation) blockedStatus() *addonv1.ManagedClusterAddOnStatus {
+	notices := in.finalizerNotices()
+	if len(notices) == 0 {
+		return nil
+	}
+	if shown := meta.FindStatusCondition(in.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionDegraded); shown != nil && shown.Status == metav1.ConditionTrue && shown.Message == notices[0] {
+		return nil
+	}
+	status := in.MCA.Status.DeepCopy()
+	in.set(status, addonv1.ManagedClusterAddOnConditionDegraded, true, FinalizerLeft, notices[0])
+	return status
 }

@@ -2,19 +2,15 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
-	"github.com/berth-addon/berth/pkg/manifest"
 )
 
 // The reasons of registration.
@@ -26,12 +22,8 @@ const (
 	Registered    Reason = "Registered"
 )
 
-const (
-	// registrationGrace rides out a request that failed once, or a right that was granted a moment ago.
-	registrationGrace = 3 * time.Second
-	// runningCondition takes Berth's message when Available is OCM's, or the addon's own, to write.
-	runningCondition = "Running"
-)
+// registrationGrace rides out a request that failed once, or a right that was granted a moment ago.
+const registrationGrace = 3 * time.Second
 
 // Registration is what the manager has done about the agent's credentials just before a pass.
 type Registration struct {
@@ -118,56 +110,4 @@ func (s Snapshot) leftovers() []addon.Leftover {
 		return append(s.Addon.Leftovers(), addon.Leftover{Kind: "Secret", Name: addon.KubeconfigSecret(s.Addon.Name)})
 	}
 	return s.Addon.Leftovers()
-}
-
-// leaseCause repeats what OCM's registration agent says of the agent's Lease. A prediction has no such agent.
-func (in installation) leaseCause() stored.Cause {
-	if in.MCA == nil {
-		return stored.Cause{}
-	}
-	said := meta.FindStatusCondition(in.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionAvailable)
-	if in.Addon.Health != addon.FromLease || in.Registration == nil || said != nil && said.Reason == addonv1.AddonAvailableReasonLeaseLeaseUpdated {
-		return stored.Cause{}
-	}
-	lease := manifest.ID{Group: "coordination.k8s.io", Kind: "Lease", Namespace: in.next.Namespace, Name: in.Addon.Name}
-	return stored.Cause{Object: lease, Problem: stored.NotRenewed}
-}
-
-// availability sets the health check's mode, and returns the type of the condition that says how the agent is.
-func (in installation) availability(status *addonv1.ManagedClusterAddOnStatus) string {
-	if in.Addon.Health == addon.FromLease || in.Addon.StandIn && status.HealthCheck.Mode == addonv1.HealthCheckModeLease {
-		status.HealthCheck.Mode = addonv1.HealthCheckModeLease
-		return runningCondition
-	}
-	status.HealthCheck.Mode = addonv1.HealthCheckModeCustomized
-	if in.Addon.SetsAvailable {
-		return runningCondition
-	}
-	meta.RemoveStatusCondition(&status.Conditions, runningCondition)
-	return addonv1.ManagedClusterAddOnConditionAvailable
-}
-
-// finalizerNotices tell of the finalizer that the addon-framework sets for a pre-delete hook, and that nothing removes after a takeover.
-func (s Snapshot) finalizerNotices() []string {
-	if s.MCA == nil || !slices.Contains(s.MCA.Finalizers, addonv1.AddonPreDeleteHookFinalizer) {
-		return nil
-	}
-	path := fmt.Sprint("/metadata/finalizers/", slices.Index(s.MCA.Finalizers, addonv1.AddonPreDeleteHookFinalizer))
-	return []string{fmt.Sprintf(`The previous manager left a finalizer that blocks the deletion of this ManagedClusterAddOn. To remove it, run: `+
-		`kubectl patch managedclusteraddon %s -n %s --type=json -p '[{"op":"test","path":%q,"value":%q},{"op":"remove","path":%[3]q}]'`,
-		s.MCA.Name, s.Cluster, path, addonv1.AddonPreDeleteHookFinalizer)}
-}
-
-// blockedStatus returns the status of an MCA whose deletion waits for that finalizer, or nil when there is nothing to write.
-func (in installation) blockedStatus() *addonv1.ManagedClusterAddOnStatus {
-	notices := in.finalizerNotices()
-	if len(notices) == 0 {
-		return nil
-	}
-	if shown := meta.FindStatusCondition(in.MCA.Status.Conditions, addonv1.ManagedClusterAddOnConditionDegraded); shown != nil && shown.Status == metav1.ConditionTrue && shown.Message == notices[0] {
-		return nil
-	}
-	status := in.MCA.Status.DeepCopy()
-	in.set(status, addonv1.ManagedClusterAddOnConditionDegraded, true, FinalizerLeft, notices[0])
-	return status
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/guard"
+	"github.com/berth-addon/berth/pkg/render"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -36,6 +37,24 @@ func releaseOf(a *addon.Addon, r resolve.Resolved, extras []work.Item) stored.Re
 		input = hash(input, a.Release(), a.LookupSecrets)
 	}
 	return stored.Release{Source: source, Input: input}
+}
+
+// withLayers leaves the release of an addon without any as it was. A document counts as source, as the definition's values do.
+func withLayers(release stored.Release, layers []render.Layer) stored.Release {
+	if len(layers) == 0 {
+		return release
+	}
+	// Without the names, since renumbering an overlay changes nothing.
+	var all, documents []any
+	for _, layer := range layers {
+		if all = append(all, layer.Values, layer.Path, layer.Text); layer.Path == "" {
+			documents = append(documents, layer.Values)
+		}
+	}
+	if release.Input = hash(release.Input, all); len(documents) > 0 {
+		release.Source = hash(release.Source, documents)
+	}
+	return release
 }
 
 // outputOf identifies the render of its install.

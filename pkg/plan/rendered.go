@@ -56,6 +56,12 @@ func (r *rendered) again(input render.Input) render.Input {
 	return input
 }
 
+// unfinished returns nil if the render ran to its end, whether or not it failed.
+func (r *rendered) unfinished() *render.UnfinishedError {
+	stopped, _ := errors.AsType[*render.UnfinishedError](r.err)
+	return stopped
+}
+
 func (r *rendered) schemaDetail(crd work.Item) look.Detail {
 	detail, known := r.schemas.Load(crd.Digest)
 	if !known {

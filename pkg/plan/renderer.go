@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"errors"
-
-	"github.com/berth-addon/berth/pkg/render"
-)
+import "github.com/berth-addon/berth/pkg/render"
 
 // Renderer runs a chart's templates for a Planner. A render that it stops, or does not start, fails with a *render.UnfinishedError.
 type Renderer interface {
@@ -30,10 +26,4 @@ func (inProcess) Await(_ render.Input, done <-chan struct{}) error {
 
 func (inProcess) UsesClusterName(in render.Input) (bool, error) {
 	return render.UsesClusterName(in), nil
-}
-
-// unfinished returns nil if the render ran to its end, whether or not it failed.
-func (r *rendered) unfinished() *render.UnfinishedError {
-	stopped, _ := errors.AsType[*render.UnfinishedError](r.err)
-	return stopped
 }

@@ -12,10 +12,15 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/internal/resolve"
+	"github.com/berth-addon/berth/pkg/addon"
 )
 
-// settingsCondition is False while a setting does not apply, and otherwise absent.
-const settingsCondition = "SettingsApplied"
+const (
+	// settingsCondition is False while a setting does not apply, and otherwise absent.
+	settingsCondition = "SettingsApplied"
+	// runningCondition takes Berth's message when Available is OCM's, or the addon's own, to write.
+	runningCondition = "Running"
+)
 
 // status derives the MCA's status, and adds what is wrong on the cluster to the stages' outcome.
 func (in installation) status(o outcome) (*addonv1.ManagedClusterAddOnStatus, outcome) {
@@ -120,6 +125,20 @@ func (in installation) fillReferences(status *addonv1.ManagedClusterAddOnStatus)
 			ref.LastObservedGeneration = config.Generation
 		}
 	}
+}
+
+// availability sets the health check's mode, and returns the type of the condition that says how the agent is.
+func (in installation) availability(status *addonv1.ManagedClusterAddOnStatus) string {
+	if in.Addon.Health == addon.FromLease || in.Addon.StandIn && status.HealthCheck.Mode == addonv1.HealthCheckModeLease {
+		status.HealthCheck.Mode = addonv1.HealthCheckModeLease
+		return runningCondition
+	}
+	status.HealthCheck.Mode = addonv1.HealthCheckModeCustomized
+	if in.Addon.SetsAvailable {
+		return runningCondition
+	}
+	meta.RemoveStatusCondition(&status.Conditions, runningCondition)
+	return addonv1.ManagedClusterAddOnConditionAvailable
 }
 
 // setApplied leaves the condition True while an update is on its way, which saves two writes per edit.

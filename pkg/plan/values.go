@@ -69,24 +69,6 @@ func originOf(r resolve.Resolved, v render.Value) origin.Origin {
 	}[v.By]}
 }
 
-// withLayers leaves the release of an addon without any as it was. A document counts as source, as the definition's values do.
-func withLayers(release stored.Release, layers []render.Layer) stored.Release {
-	if len(layers) == 0 {
-		return release
-	}
-	// Without the names, since renumbering an overlay changes nothing.
-	var all, documents []any
-	for _, layer := range layers {
-		if all = append(all, layer.Values, layer.Path, layer.Text); layer.Path == "" {
-			documents = append(documents, layer.Values)
-		}
-	}
-	if release.Input = hash(release.Input, all); len(documents) > 0 {
-		release.Source = hash(release.Source, documents)
-	}
-	return release
-}
-
 // LayersHash is equal for clusters whose overlays, facts, ConfigMaps and Secrets give equal values. It must not be shown.
 func (c Choice) LayersHash() string {
 	return withLayers(stored.Release{}, c.resolved.Layers.Values).Input

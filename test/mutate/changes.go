@@ -93,15 +93,15 @@ var ofChanges = []mutant{
 		beyondSimulation: "its hooks take one step",
 	},
 	{
-		name: "delete-hook-confirm", effect: "a delete hook starts on a stale cache", file: "pkg/plan/uninstall.go",
+		name: "delete-hook-confirm", effect: "a delete hook starts on a stale cache", file: "pkg/plan/deletehooks.go",
 		pattern: "o.confirm = len(o.steps) > 0", replacement: "",
 	},
 	{
-		name: "delete-hook-opt-in", effect: "an installation that Berth did not make runs delete hooks unasked", file: "pkg/plan/uninstall.go",
+		name: "delete-hook-opt-in", effect: "an installation that Berth did not make runs delete hooks unasked", file: "pkg/plan/deletehooks.go",
 		pattern: `setting == "" && in.next.Progress.DeleteHooks`, replacement: `setting == ""`,
 	},
 	{
-		name: "delete-hook-detach", effect: "delete hooks run on a detach, or when the CMA is deleted", file: "pkg/plan/uninstall.go",
+		name: "delete-hook-detach", effect: "delete hooks run on a detach, or when the CMA is deleted", file: "pkg/plan/deletehooks.go",
 		pattern: " || s.detaching() || !s.registered() || s.refusesDeleteHooks()", replacement: " || s.refusesDeleteHooks()",
 		beyondSimulation: "the executor's own look at the live hub stops them too",
 	},
@@ -110,7 +110,7 @@ var ofChanges = []mutant{
 		pattern: "l.Abandoned && s.RunsDeleteHooks()", replacement: "false",
 	},
 	{
-		name: "delete-hook-called-off", effect: "a cluster that returns runs the delete hook of an addon that is back", file: "pkg/plan/uninstall.go",
+		name: "delete-hook-called-off", effect: "a cluster that returns runs the delete hook of an addon that is back", file: "pkg/plan/deletehooks.go",
 		pattern: "in.Installed() && !seen.Noticed()", replacement: "false",
 		beyondSimulation: "it judges a hook when that is written",
 	},

@@ -31,7 +31,7 @@ var ofCode = []mutant{
 		pattern: "\t\tdefault:\n\t\t\tf.set(f.held)", replacement: "\t\tdefault:", beyondSimulation: noCode,
 	},
 	{
-		name: "code-spared", effect: "a password that cannot be carried over is overwritten", file: "pkg/plan/ownership.go", tests: "pkg/plan",
+		name: "code-spared", effect: "a password that cannot be carried over is overwritten", file: "pkg/plan/inquiry.go", tests: "pkg/plan",
 		pattern: "return q.sparing(item, c)", replacement: "return c", beyondSimulation: noCode,
 	},
 	{

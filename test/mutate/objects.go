@@ -3,11 +3,11 @@ package main
 // ofObjects are the safeguards of what others have: their objects, their fields and their passwords.
 var ofObjects = []mutant{
 	{
-		name: "no-look", effect: "an object is written without a look", file: "pkg/plan/ownership.go",
+		name: "no-look", effect: "an object is written without a look", file: "pkg/plan/inquiry.go",
 		pattern: "\tcase seen == nil:\n\t\tc = q.clearNew(item)", replacement: "\tcase seen == nil:\n\t\tc.verdict = look.Write",
 	},
 	{
-		name: "unanswered", effect: "an object is written before the look is answered", file: "pkg/plan/ownership.go",
+		name: "unanswered", effect: "an object is written before the look is answered", file: "pkg/plan/inquiry.go",
 		pattern: "\tcase s.Presence == look.Pending:\n\t\tc.verdict = look.Wait", replacement: "\tcase s.Presence == look.Pending:",
 	},
 	{
@@ -20,7 +20,7 @@ var ofObjects = []mutant{
 		beyondSimulation: "its users seldom have a newer CRD and consent too",
 	},
 	{
-		name: "rival", effect: "an addon writes other content over another addon's object", file: "pkg/plan/ownership.go",
+		name: "rival", effect: "an addon writes other content over another addon's object", file: "pkg/plan/inquiry.go",
 		pattern: "case !look.Same(item, entry.Body()):", replacement: "case false:",
 	},
 	{
@@ -63,12 +63,12 @@ var ofObjects = []mutant{
 		beyondSimulation: "every plural there can be guessed",
 	},
 	{
-		name: "offline-look", effect: "an offline cluster's old answer counts", file: "pkg/plan/ownership.go",
+		name: "offline-look", effect: "an offline cluster's old answer counts", file: "pkg/plan/inquiry.go",
 		pattern: "if !s.unreachable() {", replacement: "if true {",
 		beyondSimulation: "that only widens the window, which is excused",
 	},
 	{
-		name: "missing-kind", effect: "a change starts although the cluster lacks a kind", file: "pkg/plan/ownership.go",
+		name: "missing-kind", effect: "a change starts although the cluster lacks a kind", file: "pkg/plan/inquiry.go",
 		pattern: "case s.Presence != look.Unserved ||", replacement: "case true ||",
 		beyondSimulation: "the change then fails and goes back, which breaks no promise",
 	},
