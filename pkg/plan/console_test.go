@@ -11,8 +11,11 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/berth-addon/berth/internal/resolve"
+	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/plan"
 )
 
@@ -90,6 +93,23 @@ var failures = map[plan.Reason]struct {
 	plan.KindMissing:    {func(s *scene) { s.with(manifests(deployment, crd, settings)).unserved = []string{"v1/ConfigMap"} }, "ConfigMap agent-system/settings"},
 	plan.LookFailed:     {func(s *scene) { s.with(manifests(deployment, crd, settings)).unreadable = "ConfigMap" }, "ConfigMap agent-system/settings"},
 	plan.AgentUnready:   {func(s *scene) { s.fields[".readyReplicas"] = "" }, "Deployment agent-system/agent"},
+
+	plan.FactMissing:      {func(s *scene) { s.Addon.Facts = []addon.Fact{{From: addon.LabelFact, Key: "region", Path: "region"}} }, "ManagedCluster edge"},
+	plan.ValuesNotFound:   {func(s *scene) { s.reading("") }, "Secret edge/login"},
+	plan.ValuesUnreadable: {func(s *scene) { s.reading("first").Sources.Read = nil }, "Secret edge/login"},
+	plan.ValuesInvalid:    {func(s *scene) { s.reading("[") }, "Secret edge/login"},
+
+	plan.DependencyUnknown: {func(s *scene) { s.Addon.DependsOn = []string{"db"} }, "depends on db"},
+	plan.DependencyCycle: {func(s *scene) {
+		s.Addon.DependsOn, s.Dependencies = []string{"db"}, resolve.Dependencies{"db": {Registered: true, DependsOn: []string{"agent"}}}
+	}, "agent needs db needs agent"},
+	plan.RegistrationFailed: {func(s *scene) {
+		s.Registration = &plan.Registration{Err: errors.New("ClusterRole reader not found")}
+		s.run().after(time.Minute)
+	}, "ClusterRole reader"},
+	plan.FinalizerLeft: {func(s *scene) {
+		s.uninstalled().MCA.Finalizers = []string{addonv1.AddonPreDeleteHookFinalizer}
+	}, "managedclusteraddon agent -n edge"},
 }
 
 // declaredTroubles reads the errors and the waits from the source, so that a new one cannot go untested.
@@ -112,8 +132,8 @@ var _ = Describe("The ACM console", func() {
 	})
 
 	It("is tested with every failure that Berth can report", func() {
-		// The first is never Degraded, the second ends at the deadline, and the third comes when there is no status.
-		covered := []plan.Reason{plan.WaitingForRollout, plan.EarlierHookRunning, plan.ResourcesTerminating}
+		// The first two are never Degraded, the third ends at the deadline, and the last comes when there is no status.
+		covered := []plan.Reason{plan.WaitingForRollout, plan.WaitingForDependency, plan.EarlierHookRunning, plan.ResourcesTerminating}
 		for reason := range failures {
 			covered = append(covered, reason)
 		}

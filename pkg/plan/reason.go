@@ -20,6 +20,12 @@ const (
 	ConfigNotFound               = Reason(resolve.ConfigNotFound)
 	ConfigUnsupported            = Reason(resolve.ConfigUnsupported)
 	ConfigInvalid                = Reason(resolve.ConfigInvalid)
+	FactMissing                  = Reason(resolve.FactMissing)
+	ValuesNotFound               = Reason(resolve.ValuesNotFound)
+	ValuesUnreadable             = Reason(resolve.ValuesUnreadable)
+	ValuesInvalid                = Reason(resolve.ValuesInvalid)
+	DependencyUnknown            = Reason(resolve.DependencyUnknown)
+	DependencyCycle              = Reason(resolve.DependencyCycle)
 	SourceUnavailable     Reason = "SourceUnavailable"
 	RenderFailed          Reason = "RenderFailed"
 	CodeFailed            Reason = "CodeFailed"
@@ -31,12 +37,17 @@ const (
 	RolledBack            Reason = "RolledBack"
 	ClaimsRenamed         Reason = "ClaimsRenamed"
 	ObjectConflict        Reason = "ObjectConflict"
+	// FinalizerLeft is that of an MCA whose deletion waits for a manager that has gone.
+	FinalizerLeft Reason = "FinalizerLeft"
+	// RegistrationFailed alone is Degraded only after registrationGrace.
+	RegistrationFailed Reason = "RegistrationFailed"
 )
 
-// Waits. Each but WaitingForRollout is Degraded once it has lasted too long.
+// Waits. Each but WaitingForRollout and WaitingForDependency is Degraded once it has lasted too long.
 const (
 	NotConfigured               = Reason(resolve.NotConfigured)
 	WaitingForRollout           = Reason(resolve.WaitingForRollout)
+	WaitingForDependency        = Reason(resolve.WaitingForDependency)
 	ProtectionPending    Reason = "ProtectionPending"
 	NamespaceUnusable    Reason = "NamespaceUnusable"
 	WorksTerminating     Reason = "WorksTerminating"
@@ -60,6 +71,7 @@ const (
 	SettingsIgnored       Reason = "SettingsIgnored"
 	AsExpected            Reason = "AsExpected"
 	Applied               Reason = "Applied"
+	Registered            Reason = "Registered"
 	NoPods                Reason = "NoPods"
 	NamespaceResolved     Reason = "NamespaceResolved"
 	AgentMoved            Reason = "AgentMoved"

@@ -13,15 +13,6 @@ import (
 	"github.com/berth-addon/berth/pkg/addon"
 )
 
-// The reasons of registration.
-const (
-	// RegistrationFailed is an error, which is Degraded after registrationGrace.
-	RegistrationFailed Reason = "RegistrationFailed"
-	// FinalizerLeft is that of an MCA whose deletion waits for a manager that has gone.
-	FinalizerLeft Reason = "FinalizerLeft"
-	Registered    Reason = "Registered"
-)
-
 // registrationGrace rides out a request that failed once, or a right that was granted a moment ago.
 const registrationGrace = 3 * time.Second
 

@@ -10,17 +10,6 @@ import (
 	"github.com/berth-addon/berth/pkg/render"
 )
 
-// Errors of a cluster's values and dependencies, and the wait for those, which is never Degraded.
-const (
-	FactMissing          = Reason(resolve.FactMissing)
-	ValuesNotFound       = Reason(resolve.ValuesNotFound)
-	ValuesUnreadable     = Reason(resolve.ValuesUnreadable)
-	ValuesInvalid        = Reason(resolve.ValuesInvalid)
-	DependencyUnknown    = Reason(resolve.DependencyUnknown)
-	DependencyCycle      = Reason(resolve.DependencyCycle)
-	WaitingForDependency = Reason(resolve.WaitingForDependency)
-)
-
 // Value is one of the chart's values on a cluster.
 type Value struct {
 	Path string `json:"path"`
