@@ -45,7 +45,7 @@ func (s Snapshot) claimsWork() *work.Seen {
 // policy off, and watches the claims until Kubernetes has taken the owner off each.
 func (in installation) retainClaims() outcome {
 	watch := in.claimsWork()
-	if in.detaching() || !in.registered() || watch != nil && watch.Terminating() {
+	if in.detaching() || !in.hasCMA() || watch != nil && watch.Terminating() {
 		return outcome{}
 	}
 	var watchers []work.Item
@@ -95,7 +95,7 @@ func (in installation) retaining() []*Trouble {
 // claimsOwned waits while a StatefulSet that is about to be deleted may own a claim.
 func (in installation) claimsOwned() []*Trouble {
 	watch := in.claimsWork()
-	if watch == nil || in.detaching() || !in.registered() {
+	if watch == nil || in.detaching() || !in.hasCMA() {
 		return nil
 	}
 	i := slices.IndexFunc(watch.Entries, work.Entry.MayBeOwned)

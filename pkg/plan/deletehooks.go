@@ -108,7 +108,7 @@ func (s Snapshot) RunsDeleteHooks() bool {
 // deleteTurns returns the delete hooks that are to run. None does when the cluster is detached or the CMA deleted.
 func (s Snapshot) deleteTurns(event helmrelease.HookEvent) []turn {
 	seen := s.uninstallWork()
-	if seen == nil || seen.Terminating() || s.detaching() || !s.registered() || s.refusesDeleteHooks() {
+	if seen == nil || seen.Terminating() || s.detaching() || !s.hasCMA() || s.refusesDeleteHooks() {
 		return nil
 	}
 	if event == helmrelease.HookPreDelete && len(living(s.own(work.Agent))) == 0 {

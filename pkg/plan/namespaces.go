@@ -16,7 +16,7 @@ import (
 
 // guardNamespaces takes each of the addon's namespaces a step further, and claims a new one.
 func (in installation) guardNamespaces() (o outcome) {
-	for _, namespace := range in.claims() {
+	for _, namespace := range in.namespacesToClaim() {
 		if in.namespaceWork(namespace) == nil && in.sweptBy(namespace) == "" {
 			o = o.and(in.guard(namespace))
 		}
@@ -27,14 +27,14 @@ func (in installation) guardNamespaces() (o outcome) {
 	return o
 }
 
-// claims names the namespaces that need a work. An inherited one does even if the agent is to leave it at once,
+// namespacesToClaim names those that need a work. An inherited one does even if the agent is to leave it at once,
 // or the configuration is wrong: no other work shows whether the orphan rule has left an owner behind.
-func (in installation) claims() []string {
+func (in installation) namespacesToClaim() []string {
 	var names []string
 	if intent := in.intent; intent != nil && !intent.To.Fixed {
 		names = append(names, intent.To.Namespace)
 	}
-	if !in.Installed() || in.detaching() || !in.registered() || in.handsBack() {
+	if !in.Installed() || in.detaching() || !in.hasCMA() || in.handsBack() {
 		return names
 	}
 	for _, seen := range living(in.own(work.Agent)) {
@@ -110,7 +110,7 @@ func (p *Planner) situation(s Snapshot, intent *Intent, namespace string, now ti
 	switch {
 	case s.detaching():
 		situation.Abandoned = guard.Detaching
-	case !s.registered():
+	case !s.hasCMA():
 		situation.Abandoned = guard.AddonRemoved
 	case s.handsBack():
 		situation.Abandoned = guard.HandedBack

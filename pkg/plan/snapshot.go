@@ -122,7 +122,7 @@ func (s Snapshot) detaching() bool {
 	return s.ManagedCluster == nil || s.ManagedCluster.DeletionTimestamp != nil
 }
 
-func (s Snapshot) registered() bool {
+func (s Snapshot) hasCMA() bool {
 	return s.CMA != nil && s.CMA.DeletionTimestamp == nil
 }
 

@@ -92,7 +92,7 @@ func (in installation) advance(clock outcome) outcome {
 	case !in.Installed():
 		rest, _ := in.run(uninstalling)
 		return o.and(rest)
-	case in.intent == nil && (in.detaching() || !in.registered()):
+	case in.intent == nil && (in.detaching() || !in.hasCMA()):
 		return o.and(in.supervise())
 	case in.intent == nil:
 		rest, _ := in.run(asking)
@@ -115,7 +115,7 @@ func (in installation) supervise() outcome {
 	in.intent = nil
 	in, clock := in.steered()
 	was, next := in.was.Progress.Change, in.next.Progress.Change
-	if in.detaching() || !in.registered() || next == nil || !next.In(stored.RollingBack) && next.Overdue.Equal(was.Overdue) {
+	if in.detaching() || !in.hasCMA() || next == nil || !next.In(stored.RollingBack) && next.Overdue.Equal(was.Overdue) {
 		return clock
 	}
 	o, _ := in.run(supervising)

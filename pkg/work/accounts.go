@@ -100,7 +100,7 @@ func (i Item) yieldingAccount(s Site) Item {
 		return i.sealed().under(nil, want.restingFeedback()...)
 	}
 	return i.edited(func(obj *unstructured.Unstructured) { s.Held.overwrite(obj.Object, want) }).sealed().
-		under(ServerSide(s.Addon, true), mark(arrivingPrefix+want.hash()))
+		under(ServerSide(s.Addon, true), memo(arrivingPrefix+want.hash()))
 }
 
 // hasAccount reports whether the cluster has the account as it is wanted, or will once Update has created it.

@@ -32,8 +32,8 @@ var (
 type checks struct {
 	// condition and expression are those of the definition's health check.
 	condition, expression bool
-	// probed is false in the work of another manager or release, which asks less of a workload.
-	probed bool
+	// complete is false in the work of another manager or release, which asks less of a workload.
+	complete bool
 	// shared is true when the strategy lets others write into the object, and createOnly when it changes nothing there.
 	shared, createOnly, readOnly bool
 }
@@ -42,7 +42,7 @@ func checksOf(config stored.Config) checks {
 	return checks{
 		condition:  asks(config.Feedback, "Condition"),
 		expression: slices.ContainsFunc(config.Conditions, func(rule workv1.ConditionRule) bool { return rule.Condition == healthyCondition }),
-		probed:     asks(config.Feedback, stampFeedback.Name),
+		complete:   asks(config.Feedback, stampFeedback.Name),
 		shared:     config.Strategy != nil && config.Strategy.Type != workv1.UpdateStrategyTypeUpdate,
 		createOnly: Treatment{Strategy: config.Strategy}.CreateOnly(),
 		readOnly:   config.Strategy != nil && config.Strategy.Type == workv1.UpdateStrategyTypeReadOnly,

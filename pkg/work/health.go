@@ -34,7 +34,7 @@ func (e Entry) Health() Health {
 
 // Cause returns why the object does not run its manifest, by the rules of kstatus.
 func (e Entry) Cause() (cause stored.Cause) {
-	probe, builtIn := probes[e.ID.GroupKind()]
+	workload, builtIn := workloadKinds[e.ID.GroupKind()]
 	switch {
 	case !e.IsWorkload():
 		return cause
@@ -43,7 +43,7 @@ func (e Entry) Cause() (cause stored.Cause) {
 	case !e.fresh():
 		cause.Problem = stored.Unobserved
 	case builtIn:
-		cause = probe.judge(e)
+		cause = workload.judge(e)
 	}
 	if cause = cmp.Or(cause, e.failedCheck()); cause.Problem == "" {
 		return cause
@@ -74,8 +74,8 @@ func (e Entry) images() string {
 
 // IsWorkload reports whether the object has a health of its own.
 func (e Entry) IsWorkload() bool {
-	_, probed := probes[e.ID.GroupKind()]
-	return probed || e.checks.condition || e.checks.expression
+	_, builtIn := workloadKinds[e.ID.GroupKind()]
+	return builtIn || e.checks.condition || e.checks.expression
 }
 
 // RunsToCompletion reports whether an object is a Job or a Pod.
@@ -120,9 +120,9 @@ func (e Entry) Scheduled() bool {
 
 // Immutable reports whether the cluster has refused to change a workload in place.
 func (e Entry) Immutable() bool {
-	_, probed := probes[e.ID.GroupKind()]
+	_, builtIn := workloadKinds[e.ID.GroupKind()]
 	// The API server gives no code for these, only the words of its validation.
-	return (probed || e.ID.Group == "apps") && slices.ContainsFunc(
+	return (builtIn || e.ID.Group == "apps") && slices.ContainsFunc(
 		[]string{"field is immutable", "updates to statefulset spec for fields other than", "pod updates may not"},
 		func(words string) bool { return strings.Contains(e.Failure, words) })
 }

@@ -97,9 +97,9 @@ func (s *Seen) Held(e Entry) Item {
 	if len(held.Feedback) == 0 {
 		held.Feedback = nil
 	}
-	if probe, isWorkload := probes[e.ID.GroupKind()]; isWorkload && !asks(held.Feedback, stampFeedback.Name) {
+	if workload, isWorkload := workloadKinds[e.ID.GroupKind()]; isWorkload && !asks(held.Feedback, stampFeedback.Name) {
 		// Another manager, or another release, asked less.
-		held.Feedback = probe.feedback
+		held.Feedback = workload.feedback
 	}
 	return Restore(stored.Manifest{ID: e.ID, Raw: []byte(e.Body()), Role: string(s.Role()), Resources: held.Resources, Orphan: e.Orphaned, Config: held.Config})
 }

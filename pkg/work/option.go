@@ -20,12 +20,12 @@ func OwnCondition(name string) bool {
 
 // ownFeedback reports whether Berth reads feedback of this name, of any kind of object.
 func ownFeedback(name string) bool {
-	for _, probe := range probes {
-		if asks(probe.feedback, name) {
+	for _, workload := range workloadKinds {
+		if asks(workload.feedback, name) {
 			return true
 		}
 	}
-	others := []workv1.JsonPath{OwnersFeedback(), scalerFeedback, applierFeedback, podSecretFeedback, unsizedMark, autoscaledMark, refusedMark, {Name: "deleted"}}
+	others := []workv1.JsonPath{OwnersFeedback(), scalerFeedback, applierFeedback, podSecretFeedback, unsizedMemo, autoscaledMemo, refusedMemo, {Name: "deleted"}}
 	return asks(slices.Concat(others, ownershipFeedback), name) ||
 		slices.ContainsFunc([]string{"Condition", restingPrefix, arrivingPrefix}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

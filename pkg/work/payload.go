@@ -40,7 +40,7 @@ func Encode(addonName string, objects []addon.Object) ([]Item, error) {
 
 func treatmentOf(obj addon.Object, strategy *workv1.UpdateStrategy, empty bool) Treatment {
 	kind := obj.GroupVersionKind().GroupKind()
-	treatment := Treatment{Orphan: obj.Keep, Strategy: strategy, Feedback: probes[kind].feedback}
+	treatment := Treatment{Orphan: obj.Keep, Strategy: strategy, Feedback: workloadKinds[kind].feedback}
 	if !obj.Keep && (empty || len(obj.AgentWrites) > 0 && Fillable(kind)) {
 		treatment.Feedback = ownershipFeedback
 	}

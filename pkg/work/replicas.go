@@ -34,11 +34,11 @@ var (
 	// Feedback carries no lists, and what is injected is appended.
 	podSecretFeedback = workv1.JsonPath{Name: "PodPullSecret", Path: ".spec.template.spec.imagePullSecrets[-1:].name"}
 
-	// unsizedMark is on a workload whose source leaves the replicas to others, and autoscaledMark on one whose
-	// fixed replicas an autoscaler of the cluster has changed. refusedMark is on one that only Update can write.
-	unsizedMark    = mark("Unsized")
-	autoscaledMark = mark("Autoscaled")
-	refusedMark    = mark("UpdateOnly")
+	// unsizedMemo is on a workload whose source leaves the replicas to others, and autoscaledMemo on one whose
+	// fixed replicas an autoscaler of the cluster has changed. refusedMemo is on one that only Update can write.
+	unsizedMemo    = memo("Unsized")
+	autoscaledMemo = memo("Autoscaled")
+	refusedMemo    = memo("UpdateOnly")
 )
 
 // ScaleFeedback is what a look must ask of a Deployment, StatefulSet, ReplicaSet or DaemonSet, for Site.Found.
@@ -85,19 +85,19 @@ func sharedFeedback(obj addon.Object, targets []manifest.ID) (paths []workv1.Jso
 	}
 	paths = append(paths, scalerFeedback, podSecretFeedback)
 	if replicas, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "replicas"); replicas == nil || slices.Contains(targets, id) {
-		paths = append(paths, unsizedMark)
+		paths = append(paths, unsizedMemo)
 	}
 	return paths
 }
 
 func (i Item) yieldingWorkload(s Site) Item {
 	switch held := s.Held; {
-	case held.unappliable() || held.asked(refusedMark.Name) && i.sameSpec(held):
-		return i.under(nil, refusedMark)
-	case asks(i.Feedback, unsizedMark.Name) || asks(i.Feedback, autoscaledMark.Name):
+	case held.unappliable() || held.asked(refusedMemo.Name) && i.sameSpec(held):
+		return i.under(nil, refusedMemo)
+	case asks(i.Feedback, unsizedMemo.Name) || asks(i.Feedback, autoscaledMemo.Name):
 		return i.unscaled(s)
 	case s.autoscaled(i):
-		return i.under(i.Strategy, autoscaledMark).unscaled(s)
+		return i.under(i.Strategy, autoscaledMemo).unscaled(s)
 	case s.keepsWhole(i):
 		return i.under(ServerSide(s.Addon+wholeManager, true))
 	case i.Strategy != nil:
@@ -136,10 +136,10 @@ func (s Site) autoscaled(i Item) bool {
 	switch held := s.Held; {
 	case !s.held():
 		return s.found() && s.Found.scaledFrom(i.Raw)
-	case held.asked(autoscaledMark.Name):
+	case held.asked(autoscaledMemo.Name):
 		// An Update with a stale number wipes the autoscaler's name, so only a person ends this.
 		return !byPerson(held.Feedback.Text(scalerFeedback.Name))
-	case !held.scaledByProgram() || held.asked(unsizedMark.Name) || held.asked(refusedMark.Name):
+	case !held.scaledByProgram() || held.asked(unsizedMemo.Name) || held.asked(refusedMemo.Name):
 		// The name of the source's own autoscaler outlasts it.
 		return false
 	}
@@ -214,12 +214,12 @@ func (i Item) withReplicas(replicas string) Item {
 
 // leavesReplicas reports whether the work leaves the workload's replicas to others.
 func (e Entry) leavesReplicas() bool {
-	return e.asked(autoscaledMark.Name) || e.asked(unsizedMark.Name) && !e.asked(refusedMark.Name)
+	return e.asked(autoscaledMemo.Name) || e.asked(unsizedMemo.Name) && !e.asked(refusedMemo.Name)
 }
 
 // Beside returns the item with the entry's replicas if those are someone else's, so that a comparison shows no change in them.
 func (i Item) Beside(e Entry) Item {
-	if !scalable(i.ID.GroupKind()) || !e.leavesReplicas() || !e.asked(autoscaledMark.Name) && !asks(i.Feedback, unsizedMark.Name) {
+	if !scalable(i.ID.GroupKind()) || !e.leavesReplicas() || !e.asked(autoscaledMemo.Name) && !asks(i.Feedback, unsizedMemo.Name) {
 		return i
 	}
 	return i.withReplicas(replicasOf([]byte(e.Body())))
@@ -230,9 +230,9 @@ func (i Item) Beside(e Entry) Item {
 func (e Entry) ScaleNotice() string {
 	switch {
 	case e.ID.Group != deploymentKind.Group:
-	case e.asked(refusedMark.Name):
+	case e.asked(refusedMemo.Name):
 		return fmt.Sprintf("%s has an unknown field or a duplicate entry, so it cannot be applied server-side and what others set in it is reset.", e.ID)
-	case e.asked(autoscaledMark.Name):
+	case e.asked(autoscaledMemo.Name):
 		return fmt.Sprintf("An autoscaler on the cluster sets the replicas of %s. To return to the configured number, remove it and run kubectl scale once.", e.ID)
 	}
 	return ""

@@ -51,8 +51,8 @@ func (t Treatment) ignoresFields() bool {
 	return t.Strategy != nil && t.Strategy.ServerSideApply != nil && len(t.Strategy.ServerSideApply.IgnoreFields) > 0
 }
 
-// mark is a question that is asked only so that the work, and a backup of it, remember its name.
-func mark(name string) workv1.JsonPath {
+// memo is a question that is asked only so that the work, and a backup of it, remember its name.
+func memo(name string) workv1.JsonPath {
 	return workv1.JsonPath{Name: name, Path: ".metadata.name"}
 }
 

@@ -8,11 +8,11 @@ var ofChanges = []mutant{
 		replacement: "\tcase change != nil && in.intent != nil:\n\t\treturn in.intent.resolved.Hashes",
 	},
 	{
-		name: "old-pods", effect: "the old Pod counts for the new version", file: "pkg/work/probes.go",
+		name: "old-pods", effect: "the old Pod counts for the new version", file: "pkg/work/workloads.go",
 		pattern: "case all > updated && updated > 0:", replacement: "case false && all > 0:",
 	},
 	{
-		name: "unobserved", effect: "a Deployment's status counts before it is of this generation", file: "pkg/work/probes.go",
+		name: "unobserved", effect: "a Deployment's status counts before it is of this generation", file: "pkg/work/workloads.go",
 		pattern: `case f.count("ObservedGeneration") < f.count("Generation"):`, replacement: "case false:",
 	},
 	{
@@ -102,7 +102,7 @@ var ofChanges = []mutant{
 	},
 	{
 		name: "delete-hook-detach", effect: "delete hooks run on a detach, or when the CMA is deleted", file: "pkg/plan/deletehooks.go",
-		pattern: " || s.detaching() || !s.registered() || s.refusesDeleteHooks()", replacement: " || s.refusesDeleteHooks()",
+		pattern: " || s.detaching() || !s.hasCMA() || s.refusesDeleteHooks()", replacement: " || s.refusesDeleteHooks()",
 		beyondSimulation: "the executor's own look at the live hub stops them too",
 	},
 	{

@@ -9,8 +9,8 @@ import (
 	"github.com/berth-addon/berth/internal/stored"
 )
 
-// probe is what to ask about a kind of workload, and how to judge the answer.
-type probe struct {
+// workloadKind is what to ask about the objects of one kind, and how to judge the answer.
+type workloadKind struct {
 	feedback []workv1.JsonPath
 	judge    func(Entry) stored.Cause
 }
@@ -25,7 +25,7 @@ func asking(paths ...workv1.JsonPath) []workv1.JsonPath {
 
 // The names ReadyReplicas and installedCSV are also those in inherited works, so an agent stays
 // Available while it is taken over.
-var probes = map[schema.GroupKind]probe{
+var workloadKinds = map[schema.GroupKind]workloadKind{
 	deploymentKind: {asking([]workv1.JsonPath{
 		replicasFeedback,
 		{Name: "Replicas", Path: ".status.replicas"},
@@ -134,7 +134,7 @@ func judgeJob(e Entry) stored.Cause {
 
 func judgePod(e Entry) stored.Cause {
 	switch f := e.Feedback; {
-	case !e.checks.probed || e.Completed() || f.Text("Ready") == "True":
+	case !e.checks.complete || e.Completed() || f.Text("Ready") == "True":
 		return stored.Cause{}
 	case f.Text("Phase") == "Failed":
 		return stored.Cause{Problem: stored.Failed}
