@@ -36,16 +36,21 @@ func (in installation) storedBackup() string {
 	}
 	packed := in.leader().Annotations[stored.BackupKey]
 	if packed == "" {
-		var pieces strings.Builder
-		for n := 0; in.work(in.pieceName(n)) != nil; n++ {
-			pieces.WriteString(in.work(in.pieceName(n)).Annotations[stored.BackupKey])
-		}
-		packed = pieces.String()
+		packed = in.joinedPieces()
 	}
 	if hash(packed) != digest {
 		return ""
 	}
 	return packed
+}
+
+// joinedPieces returns what the backup works hold, up to the first that is missing.
+func (s Snapshot) joinedPieces() string {
+	var pieces strings.Builder
+	for n := 0; s.work(s.pieceName(n)) != nil; n++ {
+		pieces.WriteString(s.work(s.pieceName(n)).Annotations[stored.BackupKey])
+	}
+	return pieces.String()
 }
 
 func (s Snapshot) pieceName(n int) string {

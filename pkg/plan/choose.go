@@ -72,14 +72,20 @@ func (s Snapshot) input() resolve.Input {
 	}
 }
 
+// The effects of a trouble that stops a change before it has written anything.
+const (
+	nothingInstalled = " Nothing is installed yet."
+	stillRunning     = " The previous configuration is still running."
+)
+
 // trouble says what is wrong with the input, what follows from that, and the fix if there is one.
 func (s Snapshot) trouble(reason Reason, what, fix string) *Trouble {
-	effect := " Nothing is installed yet."
+	effect := nothingInstalled
 	switch {
 	case reason == WaitingForRollout:
 		effect = ""
 	case s.deployed():
-		effect = " The previous configuration is still running."
+		effect = stillRunning
 	}
 	return &Trouble{Reason: reason, Message: strings.TrimSpace(sentence(what) + effect + " " + fix)}
 }

@@ -66,7 +66,7 @@ func (in installation) begun() stored.State {
 		progress.Latest, progress.Migrated = max(progress.Latest, change.Number), progress.Migrated || in.migrating(was)
 	}
 	if change.Since.IsZero() || in.retried(was) {
-		progress.Change.Since, progress.Change.Overdue, progress.Change.Replaced = in.now.UTC().Truncate(time.Second), time.Time{}, nil
+		progress.Change.Since, progress.Change.Overdue, progress.Change.Replaced = in.storedNow(), time.Time{}, nil
 	}
 	if in.retried(was) {
 		progress.Change.Scheduled = nil
@@ -89,6 +89,11 @@ func (in installation) unproven(change *stored.Change) stored.State {
 	state := in.intent.To.state
 	state.Release.Installing = change.Kind == stored.Install || change.Kind == stored.Move
 	return state
+}
+
+// storedNow is the time as a state holds it.
+func (in installation) storedNow() time.Time {
+	return in.now.UTC().Truncate(time.Second)
 }
 
 // changed returns the installation with an edited copy of its change.
@@ -120,7 +125,7 @@ func (in installation) preparing() installation {
 	}
 	in.next = in.unproven(progress.Change)
 	in.next.Progress, in.next.Generated = progress, generated
-	return in.changed(func(c *stored.Change) { c.Phase, c.Since = stored.Deploying, in.now.UTC().Truncate(time.Second) })
+	return in.changed(func(c *stored.Change) { c.Phase, c.Since = stored.Deploying, in.storedNow() })
 }
 
 // deploying ends when the objects are healthy and the hooks after them have succeeded, or when either has failed.

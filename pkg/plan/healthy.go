@@ -30,16 +30,20 @@ func (in installation) examine() checkup {
 	return in.examining(in.judged())
 }
 
-// examineAll judges every object in the works.
+// examineAll judges every object in the works that is not optional.
 func (in installation) examineAll() checkup {
-	return in.examining(func(seen *work.Seen, _ manifest.ID) bool { return seen.Role() != work.Optional })
+	return in.examining(notOptional)
+}
+
+func notOptional(seen *work.Seen, _ manifest.ID) bool {
+	return seen.Role() != work.Optional
 }
 
 // judged returns the test for whether an object's health counts.
 func (in installation) judged() func(*work.Seen, manifest.ID) bool {
 	change := in.next.Progress.Change
 	if in.intent == nil || change.In(stored.RollingBack) || change.In(stored.Preparing) || in.starting() {
-		return func(seen *work.Seen, _ manifest.ID) bool { return seen.Role() != work.Optional }
+		return notOptional
 	}
 	required := in.intent.having(work.Agent, work.Resources)
 	return func(seen *work.Seen, id manifest.ID) bool {
@@ -98,5 +102,5 @@ func (in installation) unhealthy() []*Trouble {
 	if waits := in.undelivered(); len(waits) > 0 || in.examine().healthy() && !in.starting() {
 		return waits
 	}
-	return []*Trouble{trouble(Applying, "Waiting for the managed cluster to apply the addon's objects.")}
+	return []*Trouble{{Applying, awaitingApply}}
 }

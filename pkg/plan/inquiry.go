@@ -244,7 +244,7 @@ const foreignObject = Reason("ForeignObject")
 const mostNamed = 20
 
 // inTheWay sums up why objects stop a change.
-func (q inquiry) inTheWay(troubles []*Trouble) *Trouble {
+func inTheWay(troubles []*Trouble) *Trouble {
 	sum := &Trouble{Reason: troubles[0].Reason}
 	var parts []string
 	for _, t := range troubles[:min(len(troubles), mostNamed)] {

@@ -158,7 +158,7 @@ func (in installation) obstacles(clearances []clearance) []*Trouble {
 	}
 	switch {
 	case len(troubles) > 0:
-		t := in.inquiry().inTheWay(troubles)
+		t := inTheWay(troubles)
 		t.Message += in.effect()
 		return []*Trouble{t}
 	case waiting:
@@ -178,11 +178,11 @@ func (in installation) effect() string {
 	case in.was.Progress.Change.In(stored.Deploying):
 		return " The change goes no further."
 	case in.deployed():
-		return " The previous configuration is still running."
+		return stillRunning
 	case restored:
 		return " The addon's own objects are on the cluster without a work, and the work agent deletes those within an hour."
 	}
-	return " Nothing is installed yet."
+	return nothingInstalled
 }
 
 // leftOut tells of the last healthy objects that cannot come back yet.

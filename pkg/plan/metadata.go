@@ -29,7 +29,7 @@ func withheld(record guard.Record) string {
 func kubectl(verb, namespace string, pairs map[string]string) string {
 	words := []string{"kubectl", verb, "namespace", namespace, "--overwrite"}
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
-		words = append(words, "'"+strings.ReplaceAll(key+"="+pairs[key], "'", `'\''`)+"'")
+		words = append(words, quoted(key+"="+pairs[key]))
 	}
 	return strings.Join(words, " ")
 }

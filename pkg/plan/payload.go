@@ -86,6 +86,8 @@ func (in installation) space(bins []*work.Bin) outcome {
 	return in.fill(spacers, work.Spacer)
 }
 
+const awaitingApply = "Waiting for the managed cluster to apply the addon's objects."
+
 // undelivered says why the works do not hold the target yet.
 func (in installation) undelivered() []*Trouble {
 	if i := slices.IndexFunc(in.own(work.Resources), (*work.Seen).Terminating); i >= 0 {
@@ -98,7 +100,7 @@ func (in installation) undelivered() []*Trouble {
 	})
 	if uncleared || slices.ContainsFunc(bins, func(bin *work.Bin) bool { return bin.Blocked }) || change != nil && slices.ContainsFunc(change.Replaced, in.withdrawn) ||
 		slices.ContainsFunc(objectRoles, func(role work.Role) bool { return in.fill(bins, role).changesSpec() }) {
-		return []*Trouble{trouble(Applying, "Waiting for the managed cluster to apply the addon's objects.")}
+		return []*Trouble{{Applying, awaitingApply}}
 	}
 	return nil
 }

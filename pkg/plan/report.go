@@ -83,7 +83,7 @@ func (in installation) report(o outcome) Plan {
 			next.Status, next.StatusAwaited = status, in.asksAnew(status)
 		}
 	} else if len(o.troubles) > 0 {
-		events, timer := in.tell(o.troubles)
+		events, timer := in.tell(o.troubles[0])
 		next.Report.Reason, next.Events, o = o.troubles[0].Reason, events, o.and(timer)
 	}
 	if !in.Installed() {

@@ -34,10 +34,7 @@ func (in installation) grantToWrite() outcome {
 }
 
 func (in installation) grantToRead() outcome {
-	var granted []work.Grant
-	if seen := in.rights(); seen != nil {
-		granted = slices.DeleteFunc(slices.Clone(ptr.Deref(seen.Records().Grants, nil)), func(g work.Grant) bool { return g.Leaving })
-	}
+	granted := slices.DeleteFunc(slices.Clone(in.recordedGrants()), func(g work.Grant) bool { return g.Leaving })
 	if needed := in.withReading(granted); len(needed) > len(granted) {
 		return in.granting(needed, in.rights())
 	}
@@ -46,10 +43,7 @@ func (in installation) grantToRead() outcome {
 
 // withReading adds what the look needs. Every other grant includes that, also one for an object that is leaving.
 func (in installation) withReading(grants []work.Grant) []work.Grant {
-	var earlier []work.Grant
-	if seen := in.rights(); seen != nil {
-		earlier = ptr.Deref(seen.Records().Grants, nil)
-	}
+	earlier := in.recordedGrants()
 	for _, reading := range look.Grants(in.survey.probes()) {
 		same := func(g work.Grant) bool { return g.ID == reading.ID }
 		if i := slices.IndexFunc(earlier, same); i >= 0 && slices.Contains(earlier[i].Verbs, "delete") {
@@ -80,6 +74,13 @@ func (in installation) revoke() outcome {
 
 func (s Snapshot) rights() *work.Seen {
 	return s.work(work.Name(s.Addon.Name, work.Rights, "0"))
+}
+
+func (s Snapshot) recordedGrants() []work.Grant {
+	if seen := s.rights(); seen != nil {
+		return ptr.Deref(seen.Records().Grants, nil)
+	}
+	return nil
 }
 
 func (s Snapshot) granting(needed []work.Grant, previous *work.Seen) outcome {

@@ -51,7 +51,7 @@ func (in installation) timed(cause stored.Cause) (installation, outcome) {
 	case in.now.Before(end):
 		return in, outcome{timers: []Reason{deadline}, rechecks: []time.Time{end}}
 	case !online:
-		return in.changed(func(c *stored.Change) { c.Overdue = in.now.UTC().Truncate(time.Second) }), outcome{}
+		return in.changed(func(c *stored.Change) { c.Overdue = in.storedNow() }), outcome{}
 	}
 	return in.failed(cause), outcome{}
 }
@@ -75,7 +75,7 @@ func (in installation) failed(cause stored.Cause) installation {
 	in.next = *progress.Previous
 	in.next.Progress, in.next.Generated = progress, generated
 	return in.changed(func(c *stored.Change) {
-		c.Phase, c.Since, c.Overdue, c.Replaced, c.NewSource = stored.RollingBack, in.now.UTC().Truncate(time.Second), time.Time{}, nil, false
+		c.Phase, c.Since, c.Overdue, c.Replaced, c.NewSource = stored.RollingBack, in.storedNow(), time.Time{}, nil, false
 	})
 }
 
@@ -136,7 +136,7 @@ func (in installation) failure() *Trouble {
 	}
 	effect := ""
 	if change.In(stored.Preparing) && in.next.Progress.Previous == nil && !in.next.Release.Installing {
-		effect = " The previous configuration is still running."
+		effect = stillRunning
 	}
 	return trouble(HookFailed, "The %s has stopped at a hook. %s%s %s.%s", what, sentence(change.Failure.String()), effect, fix, in.advice())
 }

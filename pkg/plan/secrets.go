@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/berth-addon/berth/internal/redact"
 	"github.com/berth-addon/berth/internal/stored"
@@ -72,11 +71,7 @@ func (s Snapshot) heldSecrets() (values []string) {
 			values = append(values, packedSecrets(seen.Annotations[stored.BackupKey])...)
 		}
 	}
-	var pieces strings.Builder
-	for n := 0; s.work(s.pieceName(n)) != nil; n++ {
-		pieces.WriteString(s.work(s.pieceName(n)).Annotations[stored.BackupKey])
-	}
-	return append(values, packedSecrets(pieces.String())...)
+	return append(values, packedSecrets(s.joinedPieces())...)
 }
 
 // sourceSecrets are those of plain manifests, which are known without a render.

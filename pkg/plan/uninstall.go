@@ -19,9 +19,9 @@ func (in installation) removeResources() outcome {
 
 // resourcesRemain has no deadline: without its operator, a resource with a finalizer would stay for good.
 func (in installation) resourcesRemain() []*Trouble {
-	for _, seen := range in.own(work.Resources) {
+	if works := in.own(work.Resources); len(works) > 0 {
 		return []*Trouble{trouble(ResourcesTerminating, "ManifestWork %s, which holds the addon's own resources, is still being deleted. "+
-			"The addon runs until they have gone. If this lasts, look at their finalizers.", seen.Name)}
+			"The addon runs until they have gone. If this lasts, look at their finalizers.", works[0].Name)}
 	}
 	return nil
 }
@@ -52,12 +52,11 @@ func (in installation) removeRecords() outcome {
 // told is the key of the timer that shows that an event has told of an uninstall's trouble.
 const told = Reason("Told")
 
-// tell makes an event of the first trouble once it has lasted, since there is no status to show it.
-func (in installation) tell(troubles []*Trouble) (events []Event, o outcome) {
-	if len(troubles) == 0 || in.unreachable() {
+// tell makes an event of a trouble once it has lasted, since there is no status to show it.
+func (in installation) tell(t *Trouble) (events []Event, o outcome) {
+	if in.unreachable() {
 		return nil, o
 	}
-	t := troubles[0]
 	if at := in.since(t.Reason).Add(t.Reason.grace(in.timeout())); in.now.Before(at) {
 		return nil, outcome{rechecks: []time.Time{at}}
 	}
