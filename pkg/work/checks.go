@@ -45,7 +45,7 @@ func checksOf(config stored.Config) checks {
 		complete:   asks(config.Feedback, stampFeedback.Name),
 		shared:     config.Strategy != nil && config.Strategy.Type != workv1.UpdateStrategyTypeUpdate,
 		createOnly: Treatment{Strategy: config.Strategy}.CreateOnly(),
-		readOnly:   config.Strategy != nil && config.Strategy.Type == workv1.UpdateStrategyTypeReadOnly,
+		readOnly:   Treatment{Strategy: config.Strategy}.readOnly(),
 	}
 }
 

@@ -52,25 +52,37 @@ func (e Entry) namedBy(rule workv1.ResourceIdentifier) bool {
 	return rule == e.identifier() || !known && e.resource == ""
 }
 
+// textOf returns "" for the zero handle, whose Value would panic.
+func textOf(handle unique.Handle[string]) string {
+	if handle == (unique.Handle[string]{}) {
+		return ""
+	}
+	return handle.Value()
+}
+
+// configured reports whether the text is in the entry's config. That saves decoding it on every pass.
+func (e Entry) configured(text string) bool {
+	return strings.Contains(textOf(e.config), text)
+}
+
+// asked reports whether the work asks a question whose name starts so.
+func (e Entry) asked(prefix string) bool {
+	return e.configured(`"name":"` + prefix)
+}
+
 // Asks reports whether the work asks for this feedback of the object.
 func (e Entry) Asks(name string) bool {
-	return e.config != (unique.Handle[string]{}) && strings.Contains(e.config.Value(), `"name":"`+name+`"`)
+	return e.asked(name + `"`)
 }
 
 // APIVersion returns that of the manifest.
 func (e Entry) APIVersion() string {
-	if e.version == (unique.Handle[string]{}) {
-		return ""
-	}
-	return e.version.Value()
+	return textOf(e.version)
 }
 
 // Body returns the manifest, or "" for a CRD.
 func (e Entry) Body() string {
-	if e.body == (unique.Handle[string]{}) {
-		return ""
-	}
-	return e.body.Value()
+	return textOf(e.body)
 }
 
 // Object decodes the manifest. It is empty for a CRD.

@@ -11,6 +11,7 @@ import (
 
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	workv1 "open-cluster-management.io/api/work/v1"
 
@@ -61,6 +62,16 @@ func NewItem(obj *unstructured.Unstructured, kinds manifest.Kinds, role Role, tr
 	return Item{ID: id, APIVersion: obj.GetAPIVersion(), Raw: raw, Treatment: treatment, Role: role, resources: plurals(kinds, id.GroupKind())}.sealed(), nil
 }
 
+// TypedItem encodes an object of a built-in kind, which must have its apiVersion and kind set.
+func TypedItem(obj runtime.Object, role Role, treatment Treatment) (Item, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
+	if err != nil {
+		return Item{}, fmt.Errorf("encode %T: %w", obj, err)
+	}
+	delete(fields, "status")
+	return NewItem(&unstructured.Unstructured{Object: fields}, manifest.Kinds{}, role, treatment)
+}
+
 // sealed fills in what follows from the manifest and its treatment.
 func (i Item) sealed() Item {
 	i.spec, i.stamped = "", nil
@@ -75,6 +86,12 @@ func (i Item) digested() Item {
 	options, _ := json.Marshal(i.Treatment) // It holds only strings and flags.
 	i.Digest = sha256.Sum256(slices.Concat(i.Raw, options, []byte(strings.Join(i.resources, ","))))
 	return i
+}
+
+// Object decodes the item again.
+func (i Item) Object() (*unstructured.Unstructured, error) {
+	obj := &unstructured.Unstructured{}
+	return obj, json.Unmarshal(i.Raw, obj)
 }
 
 // edited returns the item with a changed manifest.
@@ -104,6 +121,15 @@ func (i Item) Frozen() Item {
 // CreateOnly reports whether the work agent leaves an existing object as it is.
 func (t Treatment) CreateOnly() bool {
 	return t.Strategy != nil && t.Strategy.Type == workv1.UpdateStrategyTypeCreateOnly
+}
+
+func (t Treatment) readOnly() bool {
+	return t.Strategy != nil && t.Strategy.Type == workv1.UpdateStrategyTypeReadOnly
+}
+
+// ignoresFields reports whether the definition says what the agent writes in the object.
+func (t Treatment) ignoresFields() bool {
+	return t.Strategy != nil && t.Strategy.ServerSideApply != nil && len(t.Strategy.ServerSideApply.IgnoreFields) > 0
 }
 
 // plurals lists every likely plural of an unknown kind, because an orphan rule with the wrong one

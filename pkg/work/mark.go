@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	workv1 "open-cluster-management.io/api/work/v1"
-
 	"github.com/berth-addon/berth/internal/stored"
 )
 
@@ -20,14 +18,12 @@ const markBytes = 128
 
 // marked returns the item's manifest as the work holds it.
 func (d Desired) marked(item Item) []byte {
-	strategy := item.Strategy
 	switch {
 	case !d.Role.Payload() && d.Role != Hook:
 		return item.Raw
-	case strategy == nil:
-	case strategy.Type == workv1.UpdateStrategyTypeReadOnly:
+	case item.readOnly():
 		return item.Raw
-	case strategy.ServerSideApply != nil && len(strategy.ServerSideApply.IgnoreFields) > 0:
+	case item.ignoresFields():
 		// Any change of such a manifest resets the fields that others wrote. Its field manager names the addon.
 		return item.Raw
 	}

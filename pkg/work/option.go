@@ -25,7 +25,7 @@ func ownFeedback(name string) bool {
 			return true
 		}
 	}
-	others := []workv1.JsonPath{OwnersFeedback(), scalerFeedback, applierFeedback, podSecretFeedback, unsizedMemo, autoscaledMemo, refusedMemo, {Name: "deleted"}}
+	others := []workv1.JsonPath{OwnersFeedback(), scalerFeedback, applierFeedback, podSecretFeedback, unsizedMemo, autoscaledMemo, refusedMemo, deletionFeedback}
 	return asks(slices.Concat(others, ownershipFeedback), name) ||
 		slices.ContainsFunc([]string{"Condition", restingPrefix, arrivingPrefix}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

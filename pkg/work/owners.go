@@ -22,8 +22,7 @@ func OwnersFeedback() workv1.JsonPath {
 // That is no part of the digest, or a new release would rewrite the CRDs of every cluster. An orphan rule
 // can first leave an owner behind when the work is written for some other reason.
 func (i Item) feedback() []workv1.JsonPath {
-	readOnly := i.Strategy != nil && i.Strategy.Type == workv1.UpdateStrategyTypeReadOnly
-	if !i.Orphan || readOnly || slices.Contains(i.Feedback, OwnersFeedback()) {
+	if !i.Orphan || i.readOnly() || slices.Contains(i.Feedback, OwnersFeedback()) {
 		return i.Feedback
 	}
 	if i.Role == CRDs {
@@ -38,11 +37,6 @@ var deletionFeedback = workv1.JsonPath{Name: "deleted", Path: ".metadata.deletio
 // Deletion returns when someone deleted a CRD, or "". It stays once the CRD has gone.
 func (e Entry) Deletion() string {
 	return e.Feedback.Text(deletionFeedback.Name)
-}
-
-// Plural returns the resource of the object's kind, once the work agent has told it.
-func (e Entry) Plural() string {
-	return e.resource
 }
 
 // Owners returns the answer to OwnersFeedback.

@@ -190,11 +190,6 @@ func (b *Bin) mixes(item Item) bool {
 		b.Seen != nil && slices.ContainsFunc(b.Seen.Entries, func(other Entry) bool { return other.ID.GroupKind() != kind }))
 }
 
-// Unknown reports whether the cluster does not serve the entry's kind.
-func (e Entry) Unknown() bool {
-	return e.Failure != "" && e.resource == ""
-}
-
 func (b *Bin) acknowledges(id manifest.ID) bool {
 	if b.Seen == nil {
 		return false

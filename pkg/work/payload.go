@@ -1,9 +1,9 @@
 package work
 
 import (
-	"encoding/json"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	workv1 "open-cluster-management.io/api/work/v1"
 
@@ -51,12 +51,6 @@ func treatmentOf(obj addon.Object, strategy *workv1.UpdateStrategy, empty bool) 
 		treatment.Conditions = []workv1.ConditionRule{filledRule}
 	}
 	return treatment.checking(obj.Healthy)
-}
-
-// Object decodes the item again.
-func (i Item) Object() (*unstructured.Unstructured, error) {
-	obj := &unstructured.Unstructured{}
-	return obj, json.Unmarshal(i.Raw, obj)
 }
 
 func roleOf(obj addon.Object, own manifest.Kinds) Role {
@@ -139,7 +133,7 @@ func withoutPlaceholders(obj *unstructured.Unstructured) *unstructured.Unstructu
 	dropIfPlaceholder(obj.Object, "spec", "caBundle")
 	dropIfPlaceholder(obj.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle")
 	// A TLS Secret is refused without its keys, so those must stay.
-	if obj.Object["type"] != "kubernetes.io/tls" {
+	if obj.Object["type"] != string(corev1.SecretTypeTLS) {
 		dropIfPlaceholder(obj.Object, "data")
 	}
 	webhooks, _ := obj.Object["webhooks"].([]any)

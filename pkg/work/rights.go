@@ -1,18 +1,14 @@
 package work
 
 import (
-	"fmt"
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"github.com/berth-addon/berth/internal/stored"
-	"github.com/berth-addon/berth/pkg/manifest"
 )
 
 var allVerbs = []string{"create", "get", "update", "patch", "delete"}
@@ -143,14 +139,4 @@ func rulesFor(grants []Grant) []rbacv1.PolicyRule {
 		add(grant, verbs, grant.Name)
 	}
 	return rules
-}
-
-// TypedItem encodes an object of a built-in kind, which must have its apiVersion and kind set.
-func TypedItem(obj runtime.Object, role Role, treatment Treatment) (Item, error) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
-	if err != nil {
-		return Item{}, fmt.Errorf("encode %T: %w", obj, err)
-	}
-	delete(fields, "status")
-	return NewItem(&unstructured.Unstructured{Object: fields}, manifest.Kinds{}, role, treatment)
 }

@@ -154,6 +154,16 @@ func (s *Seen) entry(id manifest.ID, status *workv1.ManifestCondition) Entry {
 	return entry
 }
 
+// Plural returns the resource of the object's kind, once the work agent has told it.
+func (e Entry) Plural() string {
+	return e.resource
+}
+
+// Unknown reports whether the cluster does not serve the entry's kind.
+func (e Entry) Unknown() bool {
+	return e.Failure != "" && e.resource == ""
+}
+
 // identifier is how an orphan rule must name the entry.
 func (e Entry) identifier() workv1.ResourceIdentifier {
 	if e.resource != "" {

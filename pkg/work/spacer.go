@@ -36,7 +36,7 @@ func Spacers(addonName string, bins []*Bin, works []*Seen) ([]*Bin, error) {
 	}
 	item, err := TypedItem(&rbacv1.ClusterRole{
 		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
-		ObjectMeta: metav1.ObjectMeta{Name: "admin"},
+		ObjectMeta: metav1.ObjectMeta{Name: PlaceholderID.Name},
 	}, Spacer, Treatment{Orphan: true, Strategy: &workv1.UpdateStrategy{Type: workv1.UpdateStrategyTypeReadOnly}})
 	for _, spacer := range spacers[:wanted] {
 		spacer.Items = []Item{item}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,12 +56,9 @@ func identify(meta metav1.ObjectMeta) (addon string, role Role) {
 }
 
 func ownedByAddon(meta metav1.ObjectMeta, addon string) bool {
-	for _, owner := range meta.OwnerReferences {
-		if owner.Name == addon && (owner.Kind == "ManagedClusterAddOn" || owner.Kind == "ClusterManagementAddOn") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(meta.OwnerReferences, func(owner metav1.OwnerReference) bool {
+		return owner.Name == addon && (owner.Kind == "ManagedClusterAddOn" || owner.Kind == "ClusterManagementAddOn")
+	})
 }
 
 // Stripped reports whether the work is Berth's, and has lost a label by which Berth finds it.

@@ -2,7 +2,6 @@ package work
 
 import (
 	"slices"
-	"strings"
 
 	workv1 "open-cluster-management.io/api/work/v1"
 )
@@ -46,24 +45,9 @@ func (i Item) Yields() bool {
 	return (kind == accountKind || kind == daemonSetKind || scalable(kind)) && !i.CreateOnly() && !i.ignoresFields() && !i.prescribed
 }
 
-// ignoresFields reports whether the definition says what the agent writes in the object.
-func (t Treatment) ignoresFields() bool {
-	return t.Strategy != nil && t.Strategy.ServerSideApply != nil && len(t.Strategy.ServerSideApply.IgnoreFields) > 0
-}
-
 // memo is a question that is asked only so that the work, and a backup of it, remember its name.
 func memo(name string) workv1.JsonPath {
 	return workv1.JsonPath{Name: name, Path: ".metadata.name"}
-}
-
-// configured reports whether the text is in the entry's config. That saves decoding it on every pass.
-func (e Entry) configured(text string) bool {
-	return e.config != (Entry{}).config && strings.Contains(e.config.Value(), text)
-}
-
-// asked reports whether the work asks a question whose name starts so.
-func (e Entry) asked(prefix string) bool {
-	return e.configured(`"name":"` + prefix)
 }
 
 // under returns the item with another strategy, and these questions too. It does not parse the manifest.

@@ -245,7 +245,7 @@ var ofNamespaces = []mutant{
 	},
 	{
 		name: "kept-owners", effect: "only a namespace's owners are read", file: "pkg/work/owners.go",
-		pattern: "!i.Orphan || readOnly ||", replacement: "true || readOnly ||",
+		pattern: "!i.Orphan || i.readOnly() ||", replacement: "true || i.readOnly() ||",
 	},
 	{
 		name: "own-secrets", effect: "clusters share generated secrets", file: "pkg/plan/cache.go",
