@@ -71,7 +71,7 @@ func (f field) has(value any) string {
 	var terms []string
 	switch value := value.(type) {
 	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
+		for _, key := range sortedKeys(value) {
 			if key != "resources" || !isMap(value[key]) {
 				terms = append(terms, f.at(key).has(value[key]))
 			}
@@ -91,6 +91,10 @@ func (f field) has(value any) string {
 		return f.is(value)
 	}
 	return allOf(terms...)
+}
+
+func sortedKeys(fields map[string]any) []string {
+	return slices.Sorted(maps.Keys(fields))
 }
 
 func isMap(value any) bool {

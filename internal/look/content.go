@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -100,8 +99,4 @@ func (s Sighting) Texts(paths []string) map[string]string {
 	}
 	maps.DeleteFunc(texts, func(_, text string) bool { return text == "" })
 	return texts
-}
-
-func sortedKeys(fields map[string]any) []string {
-	return slices.Sorted(maps.Keys(fields))
 }

@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,11 +27,7 @@ func BaseOf(config *addonv1.AddOnDeploymentConfig) (base addonv1.ConfigReferent,
 
 // AddBases adds to the configs all that they extend, directly or not, as far as find has them.
 func AddBases(configs map[addonv1.ConfigReferent]Config, find func(addonv1.ConfigReferent) (Config, bool)) {
-	var pending []Config
-	for _, config := range configs {
-		pending = append(pending, config)
-	}
-	for ; len(pending) > 0; pending = pending[1:] {
+	for pending := slices.Collect(maps.Values(configs)); len(pending) > 0; pending = pending[1:] {
 		ref, extends := BaseOf(pending[0].AddOnDeploymentConfig)
 		if _, known := configs[ref]; !extends || known {
 			continue

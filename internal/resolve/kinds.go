@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,11 +31,7 @@ func (in Input) checkOwn(ref addonv1.AddOnConfig, where string) *Problem {
 	if !slices.Contains(in.Addon.ConfigKinds, ref.ConfigGroupResource) {
 		var choices []string
 		for _, kind := range Supported(in.Addon) {
-			group := kind.Group
-			if group == "" {
-				group = `""`
-			}
-			choices = append(choices, fmt.Sprintf("group %s and resource %s", group, kind.Resource))
+			choices = append(choices, fmt.Sprintf("group %s and resource %s", cmp.Or(kind.Group, `""`), kind.Resource))
 		}
 		return &Problem{ConfigUnsupported, fmt.Sprintf("Config %s is of group %q and resource %q, which this addon does not support", ref.Name, ref.Group, ref.Resource),
 			fmt.Sprintf("In %s, use %s.", where, strings.Join(choices, ", or "))}

@@ -64,7 +64,7 @@ func (in Input) settle() (r Resolved, _ *Problem) {
 			r.Notices = append(r.Notices, fmt.Sprintf("%s is not applied: only the last config counts.", origin.Of(origin.Config, r.Config)))
 		}
 		r.Config = config.AddOnDeploymentConfig
-		hashes[fmt.Sprintf("%s.%s/%s/%s", ConfigType.Resource, ConfigType.Group, ref.Namespace, ref.Name)] = config.Hash
+		hashes[hashKey(addonv1.AddOnConfig{ConfigGroupResource: ConfigType, ConfigReferent: ref.ConfigReferent})] = config.Hash
 	}
 	if problem := in.settleOwn(hashes); problem != nil {
 		return r, problem
