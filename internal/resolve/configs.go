@@ -6,7 +6,7 @@ import (
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 )
 
-// ConfigType is the one type of config that Berth supports.
+// ConfigType is that of an AddOnDeploymentConfig, which every addon takes.
 var ConfigType = addonv1.ConfigGroupResource{Group: addonv1.GroupName, Resource: "addondeploymentconfigs"}
 
 // Config is an AddOnDeploymentConfig with OCM's hash of its spec.

@@ -1,4 +1,4 @@
-// Package valuepath names a place in a chart's values, as helm's --set does: a.b, a[0].b, or a.example\.com/b.
+// Package valuepath names a place in a chart's values or in an object, as helm's --set does: a.b, a[0].b, or a.example\.com/b.
 package valuepath
 
 import (

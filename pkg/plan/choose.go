@@ -21,7 +21,7 @@ const (
 	CleanupAnnotation = resolve.CleanupAnnotation
 )
 
-// ConfigType is the one type of config that Berth supports.
+// ConfigType is that of an AddOnDeploymentConfig, which every addon takes.
 var ConfigType = resolve.ConfigType
 
 // Config is an AddOnDeploymentConfig with OCM's hash of its spec.

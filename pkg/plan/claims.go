@@ -41,7 +41,7 @@ func (s Snapshot) claimsWork() *work.Seen {
 	return s.work(work.Name(s.Addon.Name, work.Claims, "0"))
 }
 
-// retainClaims is for a StatefulSet that another manager, or 6dc5585, left as the owner of its claims. It turns that
+// retainClaims is for a StatefulSet that another manager, or an earlier Berth, left as the owner of its claims. It turns that
 // policy off, and watches the claims until Kubernetes has taken the owner off each.
 func (in installation) retainClaims() outcome {
 	watch := in.claimsWork()

@@ -112,7 +112,7 @@ func (s Snapshot) changeInPlace(r resolve.Resolved, to stored.State, items []wor
 	current, home := was.Progress.Change, lastGood(was)
 	same, asked := home.Release.Output == to.Release.Output, home.Release.Input != to.Release.Input
 	if home.Release.Input == "" {
-		// Another manager, or 6dc5585, did not note its input.
+		// Another manager, or a state of version 1, did not note its input.
 		inherited := slices.ContainsFunc(s.own(work.Agent), (*work.Seen).Inherited)
 		same, next.NewSource = home.Revision == to.Revision && !inherited, home.Revision != "" && !maps.Equal(s.versions(), versionsOf(items))
 		asked = home.Revision != "" && (next.NewSource || s.configHash() != r.Hashes)

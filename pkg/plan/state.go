@@ -87,7 +87,7 @@ func (s Snapshot) Running(preferred string) (agent Agent, exists bool) {
 	return s.agent(resolve.Running(states, preferred)), true
 }
 
-// states returns the newest state of the agent works. Those that another manager or 6dc5585 wrote may have several.
+// states returns the newest state of the agent works. Another manager's, or those with a state of version 1, may have several.
 func (s Snapshot) states() (states []stored.State) {
 	leader := s.leader()
 	for _, seen := range living(s.own(work.Agent)) {

@@ -126,7 +126,7 @@ func (in installation) lingers(seen *work.Seen, entry work.Entry) bool {
 	return !obstructs && !exclusive.MatchString(entry.Body())
 }
 
-// oldHookUnfinished reports whether a hook that 6dc5585 put into an agent work has yet to succeed.
+// oldHookUnfinished reports whether a hook that an earlier Berth put into an agent work has yet to succeed.
 func (in installation) oldHookUnfinished() bool {
 	for _, entry := range in.entries(work.Agent) {
 		if work.RunsToCompletion(entry.ID) && entry.CreateOnly() && !entry.Completed() {

@@ -114,7 +114,7 @@ func PendingName(addonName string) string {
 	return Name(addonName, Agent, "pending")
 }
 
-// operatorPrefix is in the names of agent works whose resources are in other works. In 6dc5585 they held those too.
+// operatorPrefix is in the names of agent works whose resources are in other works. An earlier Berth's held those too.
 const operatorPrefix = "operator-"
 
 // place puts the item in the first of the bins that will take it.
