@@ -31,7 +31,7 @@ const (
 // manifest's, or one with a name that the manifest has nowhere.
 func SchemaDetail(item work.Item) Detail {
 	var crd apiextensionsv1.CustomResourceDefinition
-	_ = json.Unmarshal(item.Raw, &crd) // The render has decoded it.
+	_ = json.Unmarshal(item.Raw, &crd) // The cluster will refuse what is no CRD.
 	needed, names, counts := []string{}, map[string]bool{}, map[string]int{}
 	for _, version := range crd.Spec.Versions {
 		if version.Served && (!version.Deprecated || version.Storage) {
@@ -60,7 +60,7 @@ func countFields(schema *apiextensionsv1.JSONSchemaProps, depth int, names map[s
 	switch {
 	case schema == nil || depth == 0:
 		return 0
-	case schema.Items != nil:
+	case schema.Items != nil && schema.Items.Schema != nil:
 		schema = schema.Items.Schema
 	case schema.AdditionalProperties != nil && schema.AdditionalProperties.Schema != nil:
 		schema = schema.AdditionalProperties.Schema
