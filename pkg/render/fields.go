@@ -1,11 +1,5 @@
 package render
 
-import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-)
-
 // mapAt returns the live map at the path, or nil.
 func mapAt(node map[string]any, path ...string) map[string]any {
 	for _, key := range path {
@@ -52,11 +46,31 @@ func eachText(key string, value any, visit func(key, text string)) {
 	}
 }
 
-// digest returns a short hash of the value's JSON.
-func digest(value any) (string, error) {
-	hash := sha256.New()
-	if err := json.NewEncoder(hash).Encode(value); err != nil {
-		return "", err
+// rewriteTexts returns a copy of a value in which each text, and each key of a map, has gone through rewrite.
+func rewriteTexts(value any, rewrite func(text string, isKey bool) string) any {
+	switch value := value.(type) {
+	case string:
+		return rewrite(value, false)
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for key, child := range value {
+			fields[rewrite(key, true)] = rewriteTexts(child, rewrite)
+		}
+		return fields
+	case []any:
+		items := make([]any, len(value))
+		for i, child := range value {
+			items[i] = rewriteTexts(child, rewrite)
+		}
+		return items
 	}
-	return hex.EncodeToString(hash.Sum(nil)[:10]), nil
+	return value
+}
+
+func isScalar(value any) bool {
+	switch value.(type) {
+	case map[string]any, []any:
+		return false
+	}
+	return true
 }

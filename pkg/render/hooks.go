@@ -8,7 +8,6 @@ import (
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
@@ -174,12 +173,6 @@ func hooksOf(objs []addon.Object, specs []hook) []addon.Hook {
 		})
 	}
 	return hooks
-}
-
-// withSuffix stays within a label's length, because a Job's name becomes a label of its Pods.
-func withSuffix(name, suffix string) string {
-	room := content.LabelValueMaxLength - len(suffix) - 1
-	return strings.TrimRight(name[:min(len(name), room)], "-.") + "-" + suffix
 }
 
 func removeHookAnnotations(obj *unstructured.Unstructured) {

@@ -1,13 +1,11 @@
 package render
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/berth-addon/berth/internal/valuepath"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
@@ -70,50 +68,6 @@ func structured(path, text string, replaced any) (any, error) {
 		example = "a map, such as {a: b}"
 	}
 	return nil, fmt.Errorf("the chart's value %s is a map or a list: write it in YAML or JSON as %s", path, example)
-}
-
-// asHelmReads returns a private copy with the types that Helm gives to a values file.
-func asHelmReads[T any](value T) (copied T, _ error) {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return copied, err
-	}
-	return copied, json.Unmarshal(text, &copied)
-}
-
-// rewriteTexts returns a copy of a value in which each text, and each key of a map, has gone through rewrite.
-func rewriteTexts(value any, rewrite func(text string, isKey bool) string) any {
-	switch value := value.(type) {
-	case string:
-		return rewrite(value, false)
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for key, child := range value {
-			fields[rewrite(key, true)] = rewriteTexts(child, rewrite)
-		}
-		return fields
-	case []any:
-		items := make([]any, len(value))
-		for i, child := range value {
-			items[i] = rewriteTexts(child, rewrite)
-		}
-		return items
-	}
-	return value
-}
-
-// validateTexts holds every key and text of a list or a map to the rules of a variable.
-func validateTexts(value any) (err error) {
-	valuepath.Leaves(map[string]any{"": value}, func(path valuepath.Path, leaf any) {
-		text, _ := leaf.(string)
-		for _, step := range path {
-			text += " " + step.Key
-		}
-		if err == nil {
-			err = ValidateText(text)
-		}
-	})
-	return err
 }
 
 // documents returns the values of the layers that have no path.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
@@ -135,4 +136,15 @@ func answerTo(q Question, answers []Answer) (Answer, bool) {
 		return answers[i], true
 	}
 	return Answer{}, false
+}
+
+// valuesOf returns the decoded values of a Secret as a cluster stores it.
+func valuesOf(secret map[string]any) (values []string) {
+	data := mapAt(secret, "data")
+	for key := range data {
+		if value, err := base64.StdEncoding.DecodeString(textAt(data, key)); err == nil {
+			values = append(values, string(value))
+		}
+	}
+	return values
 }

@@ -206,11 +206,3 @@ func sameVerbatim(masked, actual string) bool {
 	embedded := strings.ContainsAny(masked, "\n\"")
 	return embedded && spelling.ReplaceAllString(want, "") == spelling.ReplaceAllString(actual, "")
 }
-
-func isScalar(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return false
-	}
-	return true
-}

@@ -6,8 +6,10 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/berth-addon/berth/pkg/addon"
@@ -127,4 +129,10 @@ func withoutDuplicates(objs []addon.Object) ([]addon.Object, error) {
 		}
 	}
 	return unique, nil
+}
+
+// withSuffix stays within a label's length, because a Job's name becomes a label of its Pods.
+func withSuffix(name, suffix string) string {
+	room := content.LabelValueMaxLength - len(suffix) - 1
+	return strings.TrimRight(name[:min(len(name), room)], "-.") + "-" + suffix
 }

@@ -1,6 +1,12 @@
 package render
 
-import "github.com/berth-addon/berth/pkg/addon"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+
+	"github.com/berth-addon/berth/pkg/addon"
+)
 
 // revisionOf hashes the objects that are not hooks. Hubs store the result, and any change to how it
 // is made would run every upgrade hook again. It has always hashed the objects alone, and not how they
@@ -21,4 +27,13 @@ func hooksRevisionOf(hooks []addon.Hook) (string, error) {
 		parts = append(parts, h.Object.Object, h.Events)
 	}
 	return digest(parts)
+}
+
+// digest returns a short hash of the value's JSON.
+func digest(value any) (string, error) {
+	hash := sha256.New()
+	if err := json.NewEncoder(hash).Encode(value); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:10]), nil
 }

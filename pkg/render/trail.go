@@ -2,14 +2,10 @@ package render
 
 import (
 	"cmp"
-	"encoding/base64"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/berth-addon/berth/internal/generated"
-	"github.com/berth-addon/berth/internal/stored"
 )
 
 // maxQuestions bounds what one chart can have a cluster asked.
@@ -69,56 +65,4 @@ func (t *trail) complete(in Input, out *Output, report *Report) {
 		}
 	}
 	out.Warnings = report.warnings()
-}
-
-// renderError is a failed render.
-type renderError struct {
-	message   string
-	questions []Question
-	// cause is nil if it quotes a secret.
-	cause error
-}
-
-func (e *renderError) Error() string { return e.message }
-func (e *renderError) Unwrap() error { return e.cause }
-
-func (e *renderError) Questions() []Question { return e.questions }
-
-// askingError is also what such an error is when it comes from another process.
-type askingError interface {
-	error
-	Questions() []Question
-}
-
-// QuestionsOf returns what a failed render had asked. A chart may fail until that is answered.
-func QuestionsOf(err error) []Question {
-	if failed, ok := errors.AsType[askingError](err); ok {
-		return failed.Questions()
-	}
-	return nil
-}
-
-func (t *trail) failure(in Input, cause error) error {
-	secrets := slices.Concat(t.secrets, stored.GeneratedTexts(string(in.Generated)))
-	failed := &renderError{message: generated.Hide(cause.Error(), secrets)}
-	if failed.message == cause.Error() {
-		failed.cause = cause
-	}
-	var unanswerable []Unanswerable
-	if failed.questions, unanswerable = t.asked(); len(unanswerable) > 0 {
-		// A failed render has no notices, and this may be why it failed.
-		failed.message += " (" + strings.TrimSuffix(unanswerable[0].String(), ".") + ")"
-	}
-	return failed
-}
-
-// valuesOf returns the decoded values of a Secret as a cluster stores it.
-func valuesOf(secret map[string]any) (values []string) {
-	data := mapAt(secret, "data")
-	for key := range data {
-		if value, err := base64.StdEncoding.DecodeString(textAt(data, key)); err == nil {
-			values = append(values, string(value))
-		}
-	}
-	return values
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 
@@ -75,4 +76,13 @@ func declaredValues(in Input) (map[string]any, error) {
 		return nil, fmt.Errorf("values of chart %s: %w", c.Name(), err)
 	}
 	return declared, nil
+}
+
+// asHelmReads returns a private copy with the types that Helm gives to a values file.
+func asHelmReads[T any](value T) (copied T, _ error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return copied, err
+	}
+	return copied, json.Unmarshal(text, &copied)
 }
