@@ -39,7 +39,7 @@ func (c *configurer) configureAsTemplate(obj *unstructured.Unstructured, pod map
 		if err := ValidateImage(textAt(container, "image")); err != nil {
 			return fmt.Errorf("container %s: %w", textAt(container, "name"), err)
 		}
-		if err := c.size(id, pod, container); err != nil {
+		if err := c.applyResources(id, pod, container); err != nil {
 			return fmt.Errorf("container %s: %w", textAt(container, "name"), err)
 		}
 	}

@@ -97,10 +97,10 @@ func (c *configurer) configureContainer(id manifest.ID, pod, container map[strin
 		return err
 	}
 	setProxy(c.Proxy, container)
-	return c.size(id, pod, container)
+	return c.applyResources(id, pod, container)
 }
 
-func (c *configurer) size(id manifest.ID, pod, container map[string]any) error {
+func (c *configurer) applyResources(id manifest.ID, pod, container map[string]any) error {
 	resource, name := strings.ToLower(id.Kind)+"s", textAt(container, "name")
 	for _, entry := range c.Resources {
 		if matchesContainer(entry.ContainerID, resource, id.Name, name) {

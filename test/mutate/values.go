@@ -29,7 +29,7 @@ var ofValues = []mutant{
 		pattern: "err = ValidateText(layer.Text)", replacement: "err = nil", beyondSimulation: plainManifests,
 	},
 	{
-		name: "key-templated", effect: "a Secret's text is run as a template", file: "pkg/render/probe.go", tests: "pkg/render",
+		name: "key-templated", effect: "a Secret's text is run as a template", file: "pkg/render/mask.go", tests: "pkg/render",
 		pattern: "if !strings.Contains(text, \"{{\") {", replacement: "if true {", beyondSimulation: plainManifests,
 	},
 	{

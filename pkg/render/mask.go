@@ -14,7 +14,7 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
-// A template pastes text into YAML, so only a render can tell what a value does. The probe renders
+// A template pastes text into YAML, so only a render can tell what a value does. So the chart is rendered
 // again with a letter standing in for each character that YAML could act on, and compares.
 
 // yamlSyntax matches what has a meaning somewhere in a line of YAML.
@@ -23,27 +23,27 @@ var yamlSyntax = regexp.MustCompile("[][{},#&*!|>\\\\]|[-?:]( |$)|^[-?:%@`.<= ]|
 // verbatimSyntax adds what a variable may not have at all.
 var verbatimSyntax = regexp.MustCompile(yamlSyntax.String() + `|["'[:cntrl:]]`)
 
-// spelling matches what a chart may add or change when it writes a text into a file that it embeds: quotes, escapes, indentation.
-var spelling = regexp.MustCompile(`\\+(u00[[:xdigit:]]{2}|[nrt])?|[\s"'|+<>&-]`)
+// escaping matches what a chart may add or change when it writes a text into a file that it embeds: quotes, escapes, indentation.
+var escaping = regexp.MustCompile(`\\+(u00[[:xdigit:]]{2}|[nrt])?|[\s"'|+<>&-]`)
 
-// standIns starts a block of letters that have no case, and that no template function escapes.
-const standIns = '\uA000'
+// maskBase starts a block of letters that have no case, and that no template function escapes.
+const maskBase = '\uA000'
 
 func mask(text string) string {
-	return strings.Map(func(r rune) rune { return standIns + r }, text)
+	return strings.Map(func(r rune) rune { return maskBase + r }, text)
 }
 
 func unmask(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r >= standIns && r < standIns+0x80 {
-			return r - standIns
+		if r >= maskBase && r < maskBase+0x80 {
+			return r - maskBase
 		}
 		return r
 	}, text)
 }
 
-// probe is the comparison for one setting.
-type probe struct {
+// comparison is one masked render of one setting, held against the real one.
+type comparison struct {
 	// strict is false for text such as "true", which YAML can retype but which cannot add structure.
 	// A chart may well branch on such a value.
 	strict bool
@@ -62,12 +62,12 @@ func (r *run) verifyText(settings []setting, i int, objs []*unstructured.Unstruc
 	if err := r.verifyNoTemplate(settings, i); err != nil {
 		return err
 	}
-	for _, p := range []probe{{strict: true, verbatim: s.verbatim}, {verbatim: s.verbatim}} {
+	for _, c := range []comparison{{strict: true, verbatim: s.verbatim}, {verbatim: s.verbatim}} {
 		masked := slices.Clone(settings)
-		if masked[i].typed = rewriteTexts(s.typed, p.mask); reflect.DeepEqual(masked[i].typed, s.typed) {
+		if masked[i].typed = rewriteTexts(s.typed, c.mask); reflect.DeepEqual(masked[i].typed, s.typed) {
 			continue
 		}
-		if err := r.compare(p, s, masked, objs); err != nil {
+		if err := r.compare(c, s, masked, objs); err != nil {
 			return err
 		}
 	}
@@ -88,14 +88,14 @@ func (r *run) verifyNoTemplate(settings []setting, i int) error {
 	return nil
 }
 
-// mask masks the texts that this probe is for.
-func (p probe) mask(text string, isKey bool) string {
+// mask masks the texts that this comparison is for.
+func (c comparison) mask(text string, isKey bool) string {
 	syntax := yamlSyntax
-	if p.verbatim {
+	if c.verbatim {
 		syntax = verbatimSyntax
 	}
 	switch {
-	case p.strict:
+	case c.strict:
 		return syntax.ReplaceAllStringFunc(text, mask)
 	case !isKey && text != "" && !syntax.MatchString(text) && yamlType(text) != reflect.TypeFor[string]():
 		return mask(text[:1]) + text[1:]
@@ -103,20 +103,20 @@ func (p probe) mask(text string, isKey bool) string {
 	return text
 }
 
-func (r *run) compare(p probe, s setting, masked []setting, objs []*unstructured.Unstructured) error {
+func (r *run) compare(c comparison, s setting, masked []setting, objs []*unstructured.Unstructured) error {
 	plain, err := r.renderMasked(masked)
-	if p.strict && (err != nil || len(plain) != len(objs)) {
+	if c.strict && (err != nil || len(plain) != len(objs)) {
 		return misread(s, "its objects")
 	}
 	for j, obj := range objs {
 		k := j
-		if !p.strict {
+		if !c.strict {
 			k = slices.IndexFunc(plain, func(other *unstructured.Unstructured) bool { return sameID(other, obj) })
 		}
 		// A built-in kind is decoded later, which refuses a number in a string field. For another kind,
 		// the only evidence is that the chart's own text turns into the same type.
-		p.retypable = builtIn().Recognizes(obj.GroupVersionKind()) || isScalar(s.typed) && yamlType(fmt.Sprint(s.replaced)) == yamlType(fmt.Sprint(s.typed))
-		if k >= 0 && !p.same(plain[k].Object, obj.Object) {
+		c.retypable = builtIn().Recognizes(obj.GroupVersionKind()) || isScalar(s.typed) && yamlType(fmt.Sprint(s.replaced)) == yamlType(fmt.Sprint(s.typed))
+		if k >= 0 && !c.same(plain[k].Object, obj.Object) {
 			return misread(s, manifest.IDOf(obj).String())
 		}
 	}
@@ -153,48 +153,48 @@ func (r *run) renderMasked(settings []setting) ([]*unstructured.Unstructured, er
 	return rel.objects(funcs, r.newAsker())
 }
 
-func (p probe) same(masked, actual any) bool {
+func (c comparison) same(masked, actual any) bool {
 	switch masked := masked.(type) {
 	case map[string]any:
 		if actual, ok := actual.(map[string]any); ok {
-			return p.sameMap(masked, actual)
+			return c.sameMap(masked, actual)
 		}
 	case []any:
 		if actual, ok := actual.([]any); ok && len(actual) == len(masked) {
-			return slices.EqualFunc(masked, actual, p.same)
+			return slices.EqualFunc(masked, actual, c.same)
 		}
 	case string:
-		return p.sameText(masked, actual)
+		return c.sameText(masked, actual)
 	default:
-		return !p.strict || isScalar(actual)
+		return !c.strict || isScalar(actual)
 	}
-	return !p.strict
+	return !c.strict
 }
 
-func (p probe) sameMap(masked, actual map[string]any) bool {
-	if p.strict && len(masked) != len(actual) {
+func (c comparison) sameMap(masked, actual map[string]any) bool {
+	if c.strict && len(masked) != len(actual) {
 		return false
 	}
 	for key := range masked {
 		value, found := actual[unmask(key)]
-		if !found && (p.strict || unmask(key) != key) || found && !p.same(masked[key], value) {
+		if !found && (c.strict || unmask(key) != key) || found && !c.same(masked[key], value) {
 			return false
 		}
 	}
 	return true
 }
 
-func (p probe) sameText(masked string, actual any) bool {
+func (c comparison) sameText(masked string, actual any) bool {
 	want := unmask(masked)
 	text, isText := actual.(string)
 	switch {
 	case want == masked:
 		// The value is not here, or only as a checksum or in base64.
-		return isText || !p.strict
+		return isText || !c.strict
 	case isText:
-		return unmask(text) == want || !p.strict || p.verbatim && sameVerbatim(masked, text)
+		return unmask(text) == want || !c.strict || c.verbatim && sameVerbatim(masked, text)
 	}
-	return p.retypable && actual != nil && isScalar(actual) && fmt.Sprint(actual) == want
+	return c.retypable && actual != nil && isScalar(actual) && fmt.Sprint(actual) == want
 }
 
 // sameVerbatim lets a block end with a line break more or less, and an embedded file or JSON spell the text in its own way.
@@ -204,5 +204,5 @@ func sameVerbatim(masked, actual string) bool {
 		return true
 	}
 	embedded := strings.ContainsAny(masked, "\n\"")
-	return embedded && spelling.ReplaceAllString(want, "") == spelling.ReplaceAllString(actual, "")
+	return embedded && escaping.ReplaceAllString(want, "") == escaping.ReplaceAllString(actual, "")
 }
