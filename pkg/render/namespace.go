@@ -19,15 +19,10 @@ func writtenFor(in Input, objs []*unstructured.Unstructured) string {
 	if declared := in.Definition.Namespace.WrittenFor; declared != "" || asTemplate(in) {
 		return declared
 	}
-	var namespace string
-	var found bool
 	if in.Content.Chart != nil {
-		namespace, found = relocate.InferStale(objs, in.Namespace)
-	} else {
-		namespace, found = relocate.Infer(objs)
+		stale, _ := relocate.InferStale(objs, in.Namespace)
+		return stale
 	}
-	if !found {
-		return ""
-	}
-	return namespace
+	inferred, _ := relocate.Infer(objs)
+	return inferred
 }

@@ -8,13 +8,16 @@ import (
 	"strings"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/stored"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
@@ -59,10 +62,10 @@ func (o *Output) takeNamespace(objs []*unstructured.Unstructured, namespace stri
 		return true
 	})
 	// The API server sets this one itself.
-	delete(o.NamespaceLabels, "kubernetes.io/metadata.name")
+	delete(o.NamespaceLabels, corev1.LabelMetadataName)
 	// These speak to whoever installs the chart. On the Namespace they would overrule Berth's own records.
 	maps.DeleteFunc(o.NamespaceAnnotations, func(key, _ string) bool {
-		return strings.HasPrefix(key, helmrelease.HookAnnotation) || strings.HasPrefix(key, "berth.dev/")
+		return strings.HasPrefix(key, helmrelease.HookAnnotation) || strings.HasPrefix(key, stored.Prefix)
 	})
 	return objs
 }
@@ -77,6 +80,6 @@ func merged(into, from map[string]string) map[string]string {
 
 func asksToBeKept(obj *unstructured.Unstructured) bool {
 	annotations := mapAt(obj.Object, "metadata", "annotations")
-	_, orphan := annotations["addon.open-cluster-management.io/deletion-orphan"]
+	_, orphan := annotations[addonv1.DeletionOrphanAnnotationKey]
 	return orphan || strings.EqualFold(strings.TrimSpace(textAt(annotations, "helm.sh/resource-policy")), "keep")
 }

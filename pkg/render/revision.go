@@ -8,9 +8,8 @@ import (
 	"github.com/berth-addon/berth/pkg/addon"
 )
 
-// revisionOf hashes the objects that are not hooks. Hubs store the result, and any change to how it
-// is made would run every upgrade hook again. It has always hashed the objects alone, and not how they
-// are treated: addon.Object took its encoding from the object that it embeds.
+// revisionOf hashes the objects that are not hook Jobs or Pods. Hubs store the result, and any change to how it
+// is made would run every upgrade hook again. How the objects are treated is no part of it.
 func revisionOf(objs []addon.Object) (string, error) {
 	lasting := []map[string]any{}
 	for _, obj := range objs {

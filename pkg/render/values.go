@@ -79,10 +79,10 @@ func declaredValues(in Input) (map[string]any, error) {
 }
 
 // asHelmReads returns a private copy with the types that Helm gives to a values file.
-func asHelmReads[T any](value T) (copied T, _ error) {
+func asHelmReads[T any](value T) (copied T, err error) {
 	text, err := json.Marshal(value)
-	if err != nil {
-		return copied, err
+	if err == nil {
+		err = json.Unmarshal(text, &copied)
 	}
-	return copied, json.Unmarshal(text, &copied)
+	return copied, err
 }
