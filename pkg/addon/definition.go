@@ -173,11 +173,6 @@ func (r Rule) Matches(id manifest.ID) bool {
 	return r.Kind == id.Kind && (r.Group == "" || r.Group == id.Group) && (r.Name == "" || glob(r.Name, id.Name))
 }
 
-// Matches reports whether the object is this leftover.
-func (l Leftover) Matches(id manifest.ID) bool {
-	return l.Group == id.Group && l.Kind == id.Kind && glob(l.Name, id.Name)
-}
-
 // Allows reports whether the addon may run in the namespace.
 func (n Namespaces) Allows(namespace string) bool {
 	return len(n.Allowed) == 0 || namespace == n.Default ||
@@ -194,3 +189,9 @@ func glob(pattern, name string) bool {
 func (d *Definition) Disposable(id manifest.ID) bool {
 	return slices.ContainsFunc(d.Objects, func(rule Rule) bool { return rule.Disposable && rule.Matches(id) })
 }
+
+// Conventions says whose way of applying a config an addon follows. Empty means Berth's.
+type Conventions string
+
+// AddOnTemplate is the way of OCM's template controller.
+const AddOnTemplate Conventions = "AddOnTemplate"

@@ -65,21 +65,6 @@ type Subject struct {
 	OrganizationUnits []string `json:"organizationUnits,omitempty"`
 }
 
-// Health says what shows that an agent works.
-type Health string
-
-// The sources of health. Empty means FromWorkloads.
-const (
-	FromWorkloads Health = "Workloads"
-	FromLease     Health = "Lease"
-)
-
-// Conventions says whose way of applying a config an addon follows. Empty means Berth's.
-type Conventions string
-
-// AddOnTemplate is the way of OCM's template controller.
-const AddOnTemplate Conventions = "AddOnTemplate"
-
 // Registrar is registration in Go code. Any function may be nil. They are called on every pass over a
 // cluster, for several clusters at once, and must neither panic, hang nor modify their arguments.
 // An error is that installation's Degraded.
@@ -109,24 +94,6 @@ func KubeconfigSecret(addon string) string {
 // CertificateSecret returns the name of the Secret in which OCM delivers a custom signer's certificate.
 func CertificateSecret(addon, signer string) string {
 	return addon + "-" + strings.ReplaceAll(signer, "/", "-") + "-client-cert"
-}
-
-// Leftovers returns those under Cleanup, and what OCM's conventions put into the agent's namespace.
-// A delivered Secret stays there if the registration agent was down during a move.
-func (d Definition) Leftovers() []Leftover {
-	leftovers := slices.Clone(d.Cleanup.Leftovers)
-	if r := d.Registration; r != nil {
-		if r.KubeClient != nil {
-			leftovers = append(leftovers, Leftover{Kind: "Secret", Name: KubeconfigSecret(d.Name)})
-		}
-		for _, signer := range r.CustomSigners {
-			leftovers = append(leftovers, Leftover{Kind: "Secret", Name: CertificateSecret(d.Name, signer.Name)})
-		}
-	}
-	if d.Health == FromLease {
-		leftovers = append(leftovers, Leftover{Group: "coordination.k8s.io", Kind: "Lease", Name: d.Name})
-	}
-	return leftovers
 }
 
 // Confined returns an error for what would let an author who is no administrator of the hub gain something there.

@@ -24,11 +24,3 @@ func (r Rollout) Duration() time.Duration {
 	timeout, _ := time.ParseDuration(r.Timeout) // Parse has refused a malformed one.
 	return timeout
 }
-
-// HealthCheck says when an object is healthy. With both fields, both must hold.
-type HealthCheck struct {
-	// Condition is the type of a status condition that must be True, such as Ready.
-	Condition string `json:"condition,omitempty" is:"condition"`
-	// Expression is CEL that must be true of the variable object, such as object.status.phase == 'Running'.
-	Expression string `json:"expression,omitempty"`
-}
