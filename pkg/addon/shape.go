@@ -46,7 +46,6 @@ var shapeNames = map[reflect.Kind]string{
 	reflect.Slice:  "a list",
 	reflect.String: "text",
 	reflect.Bool:   "true or false, without quotes",
-	reflect.Int64:  "a whole number, without quotes",
 }
 
 func (p *problems) checkFields(fields map[string]any, want reflect.Type, where location) {

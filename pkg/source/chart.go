@@ -144,28 +144,6 @@ func prepare(file *archive.BufferedFile, parsed *weight) (err error) {
 	return err
 }
 
-// weight is what a chart's settings come to with their aliases expanded. The limit on those is for each file alone.
-type weight struct {
-	values, bytes int
-}
-
-func (w *weight) add(value any) {
-	w.values++
-	switch value := value.(type) {
-	case string:
-		w.bytes += len(value)
-	case []any:
-		for _, item := range value {
-			w.add(item)
-		}
-	case map[string]any:
-		for key, item := range value {
-			w.bytes += len(key)
-			w.add(item)
-		}
-	}
-}
-
 // checkInstallable refuses what helm install does. A chart without its subcharts would render,
 // and deliver half an agent.
 func checkInstallable(c *chart.Chart) error {

@@ -11,36 +11,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 )
 
-// The limits on one source, with its subcharts unpacked.
-const (
-	maxBytes = 100 << 20
-	maxFiles = 10_000
-	maxDepth = 32
-)
-
-var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
-
-// budget counts what one source has used of the limits.
-type budget struct {
-	bytes int64
-	files int
-}
-
-// spend is called before a file is read, so that an oversized one costs nothing.
-func (b *budget) spend(name string, size int64) error {
-	b.files++
-	switch {
-	case size > maxBytes-b.bytes:
-		return fmt.Errorf("%s takes the source past the limit of %d MiB", name, maxBytes>>20)
-	case b.files > maxFiles:
-		return fmt.Errorf("the source has more than the limit of %d files and folders", maxFiles)
-	case strings.Count(name, "/") >= maxDepth:
-		return fmt.Errorf("%s nests deeper than the limit of %d folders", name, maxDepth)
-	}
-	b.bytes += size
-	return nil
-}
-
 // folder reads a tree of files. Unlike fs.WalkDir it follows links to folders, which is how a
 // mounted ConfigMap holds them.
 type folder struct {

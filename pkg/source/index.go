@@ -11,19 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxValues bounds the YAML that is parsed at once. A value takes a hundred times the two bytes that can spell it.
-const maxValues = 1_000_000
-
-var errTooManyValues = fmt.Errorf("it has more than the limit of %d values", maxValues)
-
-// countValues estimates how many values a YAML text has, without parsing it.
-func countValues(text []byte) (count int) {
-	for _, separator := range []string{"\n", "\r", ",", "[", "{", "- ", ": ", "? "} {
-		count += bytes.Count(text, []byte(separator))
-	}
-	return count
-}
-
 // releasesOf decodes only one chart's entries of an index, so a fault in another's does not matter.
 func releasesOf(text []byte, chart string) (releases []release, _ error) {
 	if countValues(text) > maxValues {

@@ -16,9 +16,10 @@ import (
 
 // release is one version of a chart in a repository's index.
 type release struct {
-	Version string   `yaml:"version"`
-	URLs    []string `yaml:"urls"`
-	Digest  string   `yaml:"digest"`
+	Version string
+	// URLs has at most the first, which is the one that is fetched.
+	URLs   []string
+	Digest string
 }
 
 // fromRepository returns the archive of a chart in a Helm repository.
