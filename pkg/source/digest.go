@@ -2,13 +2,11 @@ package source
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // digestOf depends on names and contents alone, so repacking a chart changes nothing.
@@ -31,10 +29,4 @@ func checkDigest(want string, have ...string) error {
 		return nil
 	}
 	return fmt.Errorf("its digest is %s, not %s, so it is not used; find out why it changed before you correct source.digest", have[0], want)
-}
-
-// digestOfObjects is the same however the files were split, named or saved.
-func digestOfObjects(objs []*unstructured.Unstructured) (string, error) {
-	data, err := json.Marshal(objs)
-	return sha256Of(data), err
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,8 +41,7 @@ func manifestFolder(dir, definition string) (*addon.Content, error) {
 			// An empty agent would uninstall the running one.
 			return nil, errors.New("the folder has no Chart.yaml, and no objects in .yaml, .yml or .json files")
 		}
-		digest, err := digestOfObjects(objs)
-		return &addon.Content{Manifests: objs, Digest: digest}, err
+		return contentOf(objs)
 	})
 }
 
@@ -67,4 +67,10 @@ func decodeManifests(name string, data []byte) ([]*unstructured.Unstructured, er
 		}
 	}
 	return objs, err
+}
+
+// contentOf gives the same digest however the files were split, named or saved.
+func contentOf(objs []*unstructured.Unstructured) (*addon.Content, error) {
+	data, err := json.Marshal(objs)
+	return &addon.Content{Manifests: objs, Digest: sha256Of(data)}, err
 }

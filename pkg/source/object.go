@@ -45,8 +45,7 @@ func inlineManifests(text string) (*addon.Content, error) {
 		// An empty agent would uninstall the running one.
 		return nil, errors.New("it has no objects")
 	}
-	digest, err := digestOfObjects(objs)
-	return &addon.Content{Manifests: objs, Digest: digest}, err
+	return contentOf(objs)
 }
 
 // definedByObject returns the addon of a file that holds one AddonDefinition as the hub has it, perhaps

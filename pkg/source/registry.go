@@ -7,10 +7,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"path"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/registry"
 	"oras.land/oras-go/v2/registry/remote/auth"
 
@@ -57,23 +55,6 @@ func (f Fetcher) pull(ctx context.Context, source addon.Source, options ...regis
 		}
 	}
 	return pulled.Chart.Data, checkDigest(source.Digest, pulled.Manifest.Digest, sha256Of(pulled.Chart.Data))
-}
-
-func withVersion(client *registry.Client, reference, version string) (string, error) {
-	if strings.ContainsAny(path.Base(reference), ":@") {
-		return reference, nil
-	}
-	// An exact version needs no list of tags, which not every account may read.
-	if _, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v")); err != nil {
-		tags, err := client.Tags(reference)
-		if err != nil {
-			return "", unreachable(err)
-		}
-		if version, err = chooseVersion(tags, version); err != nil {
-			return "", err
-		}
-	}
-	return reference + ":" + version, nil
 }
 
 // registryTransport gives Helm's client what it lacks: a context, a limit on size, and no
