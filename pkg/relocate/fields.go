@@ -64,13 +64,3 @@ func searchable(obj *unstructured.Unstructured) fields {
 	}
 	return fields{"metadata": obj.Object["metadata"], "spec": fields{"conversion": fieldAt(obj.Object, "spec", "conversion")}}
 }
-
-// selects reports whether labels has every pair of selector.
-func selects(selector, labels fields) bool {
-	for key := range selector {
-		if _, ok := labels[key]; !ok || textAt(labels, key) != textAt(selector, key) {
-			return false
-		}
-	}
-	return true
-}

@@ -59,23 +59,3 @@ func (s *inventory) countFrom(name string) int {
 	spread := strings.NewReplacer("-", "--", "_", "--", ".", "--", ":", "--", "/", "--").Replace
 	return strings.Count("-"+spread(name)+"-", "-"+spread(s.From)+"-")
 }
-
-// countProduct returns how often a name may have From without meaning the namespace: as often as the workloads' do.
-func (s *inventory) countProduct() int {
-	leads := func(m *member) bool { return strings.HasPrefix(m.id.Name+"-", s.From+"-") }
-	product := s.From == "default" || slices.ContainsFunc(s.workloads, leads) ||
-		slices.ContainsFunc(s.members, func(m *member) bool { return isProductOf(m, s.From) })
-	if s.From == "" || !product || strings.HasSuffix(s.From, "-system") {
-		return 0
-	}
-	most := 1
-	for _, m := range s.workloads {
-		most = max(most, s.countFrom(m.id.Name))
-	}
-	return most
-}
-
-// isProductOf reports whether the word is in an API group or an image, which no chart builds from its namespace.
-func isProductOf(m *member, word string) bool {
-	return m.id.Kind == "CustomResourceDefinition" && hasPart(m.id.Name, word) || hasPart(m.id.Group, word) || runsImage(m.source, word)
-}

@@ -2,7 +2,6 @@ package relocate
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -11,31 +10,6 @@ import (
 
 func (s *inventory) hasWorkload(name string) bool {
 	return slices.ContainsFunc(s.workloads, func(m *member) bool { return m.id.Name == name })
-}
-
-// isProductName reports whether the set has reasons to use the word other than as a namespace.
-func (s *inventory) isProductName(word string) bool {
-	return slices.ContainsFunc(s.members, func(m *member) bool {
-		// Other cluster-scoped names do not count: charts add the namespace to keep them unique.
-		return m.dest != "" && hasPart(m.id.Name, word) || isProductOf(m, word)
-	})
-}
-
-func runsImage(obj *unstructured.Unstructured, word string) bool {
-	spec, _ := manifest.PodSpec(obj)
-	found := false
-	visit("", spec, func(key string, value any) {
-		image, _ := value.(string)
-		found = found || key == "image" && strings.Contains(image, word)
-	})
-	return found
-}
-
-var separators = strings.NewReplacer("_", "-", ".", "-")
-
-// hasPart reports whether part stands in name between hyphens, underscores or dots.
-func hasPart(name, part string) bool {
-	return strings.Contains("-"+separators.Replace(name)+"-", "-"+part+"-")
 }
 
 // actsEverywhere reports whether m's Pods run under an account with a ClusterRoleBinding.
@@ -73,4 +47,14 @@ func selectsPods(selector fields, obj *unstructured.Unstructured) bool {
 		}
 	}
 	return selects(selector, mappingAt(pod, "metadata", "labels"))
+}
+
+// selects reports whether labels has every pair of selector.
+func selects(selector, labels fields) bool {
+	for key := range selector {
+		if _, ok := labels[key]; !ok || textAt(labels, key) != textAt(selector, key) {
+			return false
+		}
+	}
+	return true
 }
