@@ -126,8 +126,3 @@ func (c *chart) decorate(pod map[string]any) {
 		}
 	}
 }
-
-func appendAt(fields map[string]any, key string, item any) {
-	items, _ := fields[key].([]any)
-	fields[key] = append(items, item)
-}

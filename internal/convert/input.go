@@ -12,11 +12,6 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
-const (
-	templatesResource = "addontemplates"
-	configsResource   = "addondeploymentconfigs"
-)
-
 // pick finds the two objects among whatever else an addon's deploy folder holds.
 func (f *findings) pick(objs []*unstructured.Unstructured) (_ *addonv1alpha1.AddOnTemplate, cma *unstructured.Unstructured, _ error) {
 	templates := ofKind(objs, "AddOnTemplate")
@@ -77,69 +72,4 @@ func (f *findings) manifestsOf(template *addonv1alpha1.AddOnTemplate) (manifests
 		f.fail("AddOnTemplate %s has nothing under spec.agentSpec.workload.manifests; an addon needs at least one object", template.Name)
 	}
 	return manifests
-}
-
-// withoutTemplate returns the ClusterManagementAddOn that makes OCM let go of the addon, in the version that it was written in.
-func (f *findings) withoutTemplate(given *unstructured.Unstructured, template string) *unstructured.Unstructured {
-	cma := &unstructured.Unstructured{Object: map[string]any{"apiVersion": given.GetAPIVersion(), "kind": given.GetKind()}}
-	annotations := given.GetAnnotations()
-	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")
-	if annotations[addonv1alpha1.AddonLifecycleAnnotationKey] == addonv1alpha1.AddonLifecycleSelfManageAnnotationValue {
-		f.fail("ClusterManagementAddOn %s has the annotation %s=self, with which OCM assigns no config; remove it", given.GetName(), addonv1alpha1.AddonLifecycleAnnotationKey)
-	}
-	cma.SetName(given.GetName())
-	cma.SetLabels(given.GetLabels())
-	if len(annotations) > 0 {
-		cma.SetAnnotations(annotations)
-	}
-	spec := mapAt(given.DeepCopy().Object, "spec")
-	f.dropTemplate(spec, "supportedConfigs", template)
-	f.dropTemplate(spec, "defaultConfigs", template)
-	for _, placement := range mapsAt(mapAt(spec, "installStrategy"), "placements") {
-		f.dropTemplate(placement, "configs", template)
-	}
-	if cma.Object["spec"] = spec; spec == nil {
-		cma.Object["spec"] = map[string]any{}
-	}
-	return cma
-}
-
-// dropTemplate leaves an empty list, since a merge patch would keep the hub's if the key were absent.
-func (f *findings) dropTemplate(parent map[string]any, key, template string) {
-	if parent[key] == nil {
-		return
-	}
-	kept := []any{}
-	for _, config := range mapsAt(parent, key) {
-		name, resource := config["name"], config["resource"]
-		if key == "supportedConfigs" {
-			name = mapAt(config, "defaultConfig")["name"]
-		}
-		switch {
-		case config["group"] != addonv1alpha1.GroupName || resource != templatesResource && resource != configsResource:
-			f.fail("the ClusterManagementAddOn has %v of group %q under %s, which the converted addon would not read; remove that entry", resource, config["group"], key)
-		case resource == configsResource:
-			kept = append(kept, config)
-		case name != nil && name != template:
-			f.fail("the ClusterManagementAddOn gives some clusters AddOnTemplate %v, and they would get %s instead; have it name only that one", name, template)
-		}
-	}
-	parent[key] = kept
-}
-
-func mapAt(fields map[string]any, keys ...string) map[string]any {
-	for _, key := range keys {
-		fields, _ = fields[key].(map[string]any)
-	}
-	return fields
-}
-
-func mapsAt(fields map[string]any, key string) (found []map[string]any) {
-	items, _ := fields[key].([]any)
-	for _, item := range items {
-		if entry, ok := item.(map[string]any); ok {
-			found = append(found, entry)
-		}
-	}
-	return found
 }

@@ -11,11 +11,8 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/berth-addon/berth/pkg/addon"
-	"github.com/berth-addon/berth/pkg/installns"
 	"github.com/berth-addon/berth/pkg/plan"
 )
-
-const homeFunction = "AgentInstallNamespace or Manifests"
 
 // adapter serves an agent of the addon-framework.
 type adapter struct {
@@ -116,16 +113,4 @@ func (a adapter) triggers(c *calls, at site) (int, error) {
 		return filtered{at.cluster, f.passed}, nil
 	})
 	return got.passed, err
-}
-
-// home is where the addon runs when nobody has chosen.
-type home struct {
-	// Namespace is empty for the framework's default, which a ManagedClusterAddOn may override.
-	Namespace string
-	// Fixed is true when the objects name it whatever they are asked for.
-	Fixed bool
-}
-
-func (h home) namespaces() addon.Namespaces {
-	return addon.Namespaces{Default: cmp.Or(h.Namespace, installns.CRDDefault), HonourInstallNamespace: h.Namespace == ""}
 }

@@ -16,13 +16,10 @@ import (
 	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
-	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/internal/steady"
 	"github.com/berth-addon/berth/pkg/addon"
-	"github.com/berth-addon/berth/pkg/installns"
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/plan"
-	"github.com/berth-addon/berth/pkg/relocate"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -44,39 +41,6 @@ func (o output) furnish(a *addon.Addon) {
 	a.Tailor = func(addon.Target) (addon.Variant, error) {
 		return addon.Variant{Content: o.content, Configured: true, Notices: o.notices}, nil
 	}
-}
-
-// home asks where the addon would run without an AddOnDeploymentConfig. With one, the framework's helper
-// would answer with the API's default as if someone had chosen that.
-func (a adapter) home(ctx context.Context, at site) (home, error) {
-	bare := at.view(at.MCA)
-	bare.Status.Namespace = ""
-	bare.Status.ConfigReferences = slices.DeleteFunc(bare.Status.ConfigReferences, func(ref addonv1.ConfigReference) bool { return ref.ConfigGroupResource == resolve.ConfigType })
-	bare.Spec.Configs = slices.DeleteFunc(bare.Spec.Configs, func(ref addonv1.AddOnConfig) bool { return ref.ConfigGroupResource == resolve.ConfigType })
-	if bare.Annotations[addonv1.InstallNamespaceAnnotation] == installns.CRDDefault {
-		delete(bare.Annotations, addonv1.InstallNamespaceAnnotation)
-	}
-	own, err := a.installNamespace(ctx, bare)
-	if err != nil || own != "" {
-		return home{Namespace: own}, err
-	}
-	objs, written, err := a.manifests(ctx, at, installns.CRDDefault)
-	if err != nil {
-		return home{}, err
-	}
-	hasPods := slices.ContainsFunc(objs, func(obj *unstructured.Unstructured) bool { _, is := manifest.PodSpec(obj); return is })
-	heeded := slices.ContainsFunc(objs, func(obj *unstructured.Unstructured) bool { return obj.GetNamespace() == written })
-	if fixed, found := relocate.Infer(objs); found && hasPods && !heeded {
-		return home{Namespace: fixed, Fixed: true}, nil
-	}
-	return home{}, nil
-}
-
-func (a adapter) installNamespace(ctx context.Context, mca *addonv1.ManagedClusterAddOn) (string, error) {
-	if a.options.AgentInstallNamespace == nil {
-		return "", nil
-	}
-	return a.options.AgentInstallNamespace(ctx, mca.DeepCopy())
 }
 
 // manifests asks for the objects in a namespace, and returns the one that the addon will have used instead, if any.

@@ -23,7 +23,7 @@ var ofCode = []mutant{
 		pattern: "\t\t\terr = errors.New(", replacement: "\t\t\t_ = errors.New(", beyondSimulation: noCode,
 	},
 	{
-		name: "code-default", effect: "the API's default counts as an agent's own namespace", file: "internal/goaddon/manifests.go", tests: "internal/goaddon",
+		name: "code-default", effect: "the API's default counts as an agent's own namespace", file: "internal/goaddon/home.go", tests: "internal/goaddon",
 		pattern: "a.installNamespace(ctx, bare)", replacement: "a.installNamespace(ctx, at.view(at.MCA))", beyondSimulation: noCode,
 	},
 	{
