@@ -54,7 +54,7 @@ func ForCommand() Renderer { return Renderer{pool: shared, patient: true} }
 
 // Render is render.Render.
 func (r Renderer) Render(in render.Input) (render.Output, error) {
-	if r.inProcess(in) {
+	if inProcess(in) {
 		return render.Render(in)
 	}
 	done, err := r.pool.run(renderTask, in, r.patient)
@@ -66,7 +66,7 @@ func (r Renderer) Render(in render.Input) (render.Output, error) {
 
 // UsesClusterName is render.UsesClusterName, which parses every template.
 func (r Renderer) UsesClusterName(in render.Input) (bool, error) {
-	if r.inProcess(in) || in.Content.Chart == nil {
+	if inProcess(in) || in.Content.Chart == nil {
 		return render.UsesClusterName(in), nil
 	}
 	done, err := r.pool.run(clusterNameTask, in, r.patient)
@@ -76,7 +76,7 @@ func (r Renderer) UsesClusterName(in render.Input) (bool, error) {
 // Check is check.Check.
 func (r Renderer) Check(a *addon.Addon) ([]check.Finding, error) {
 	in := render.Input{Definition: &a.Definition, Content: a.Content}
-	if r.inProcess(in) {
+	if inProcess(in) {
 		return check.Check(a), nil
 	}
 	done, err := r.pool.run(checkTask, in, r.patient)
@@ -86,7 +86,7 @@ func (r Renderer) Check(a *addon.Addon) ([]check.Finding, error) {
 // Await waits until done closes, which it does when another caller's render of the input ends. A manager waits for no slow one.
 func (r Renderer) Await(in render.Input, done <-chan struct{}) error {
 	var impatient <-chan time.Time
-	if !r.patient && !r.inProcess(in) {
+	if !r.patient && !inProcess(in) {
 		impatient = time.After(r.pool.patience(keyOf(in)))
 	}
 	select {
@@ -98,6 +98,6 @@ func (r Renderer) Await(in render.Input, done <-chan struct{}) error {
 }
 
 // inProcess is true of what cannot run away: a built-in chart, and manifests that no patch can multiply.
-func (r Renderer) inProcess(in render.Input) bool {
+func inProcess(in render.Input) bool {
 	return in.Content.Unasked || in.Content.Chart == nil && len(in.Definition.Patches) == 0
 }
