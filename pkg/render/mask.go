@@ -14,7 +14,7 @@ import (
 	"github.com/berth-addon/berth/pkg/manifest"
 )
 
-// A template pastes text into YAML, so only a render can tell what a value does. So the chart is rendered
+// A template pastes text into YAML, so only a render can tell what a value does. The chart is rendered
 // again with a letter standing in for each character that YAML could act on, and compares.
 
 // yamlSyntax matches what has a meaning somewhere in a line of YAML.
