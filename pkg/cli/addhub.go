@@ -2,33 +2,24 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/util/retry"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 
 	"github.com/berth-addon/berth/internal/enrol"
 	"github.com/berth-addon/berth/internal/hubapi"
 	"github.com/berth-addon/berth/internal/placement"
 	"github.com/berth-addon/berth/internal/reader"
-	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
-
-var resourcesByKind = map[string]schema.GroupVersionResource{
-	addon.Kind: v1alpha1.Resource, enrol.ConfigKind: hubapi.Configs, enrol.ManagementKind: hubapi.ManagementAddons,
-}
 
 // existingObjects reads those that the request would write.
 func existingObjects(ctx context.Context, client reader.Reader, r enrol.Request) (found enrol.Objects, err error) {
@@ -85,55 +76,6 @@ func checkPlacements(cmd *cobra.Command, client reader.Reader, r enrol.Request, 
 			warn(cmd, fmt.Sprintf("A cluster that goes offline leaves Placement %s/%s, and OCM then uninstalls %s from it. To prevent that, add tolerations of %s.",
 				ref.Namespace, ref.Name, r.Name, strings.Join(taints, " and ")))
 		}
-	}
-	return nil
-}
-
-// writeAll first has the hub try every write, so that a refusal leaves no addon half changed.
-func writeAll(ctx context.Context, client dynamic.Interface, writes []enrol.Write, out *screen) error {
-	for _, w := range writes {
-		if w.Changes() {
-			if err := write(ctx, client, w, []string{metav1.DryRunAll}); err != nil {
-				return err
-			}
-		}
-	}
-	for _, w := range writes {
-		outcome := "unchanged"
-		if w.Changes() {
-			if err := write(ctx, client, w, nil); err != nil {
-				return err
-			}
-			outcome = map[bool]string{true: "created", false: "changed"}[w.Before == nil]
-		}
-		out.linef("%s %s", manifest.IDOf(w.After), outcome)
-	}
-	return nil
-}
-
-// write fails if anyone has changed more of the object than its status, which a rollout does all the time.
-func write(ctx context.Context, client dynamic.Interface, w enrol.Write, dryRun []string) (err error) {
-	resource := client.Resource(resourcesByKind[w.After.GetKind()]).Namespace(w.After.GetNamespace())
-	if w.Before == nil {
-		_, err = resource.Create(ctx, w.After, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
-	} else {
-		err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-			live, err := resource.Get(ctx, w.After.GetName(), metav1.GetOptions{})
-			if err != nil {
-				return err
-			}
-			if live.GetUID() != w.Before.GetUID() || !equality.Semantic.DeepEqual(live.Object["spec"], w.Before.Object["spec"]) ||
-				!equality.Semantic.DeepEqual(live.GetAnnotations(), w.Before.GetAnnotations()) {
-				return errors.New("someone else has just changed it; run the command again")
-			}
-			live.Object["spec"] = w.After.Object["spec"]
-			live.SetAnnotations(w.After.GetAnnotations())
-			_, err = resource.Update(ctx, live, metav1.UpdateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
-			return err
-		})
-	}
-	if err != nil {
-		return fmt.Errorf("%s is not written: %w", manifest.IDOf(w.After), err)
 	}
 	return nil
 }
