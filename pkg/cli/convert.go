@@ -12,11 +12,9 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/berth-addon/berth/internal/convert"
 	"github.com/berth-addon/berth/pkg/addon"
-	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/render"
 	"github.com/berth-addon/berth/pkg/source"
 )
@@ -39,14 +37,7 @@ func newConvert() *cobra.Command {
 			if dir == "" {
 				return usagef("-o needs the name of a folder")
 			}
-			var objs []*unstructured.Unstructured
-			err := files.each(cmd, func(name string, data []byte) error {
-				decoded, err := manifest.Decode(data)
-				if objs = append(objs, decoded...); err != nil {
-					return fmt.Errorf("%s: %w", name, err)
-				}
-				return nil
-			})
+			objs, err := files.manifests(cmd)
 			if err != nil {
 				return err
 			}

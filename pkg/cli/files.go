@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/berth-addon/berth/internal/emulator"
 	"github.com/berth-addon/berth/pkg/manifest"
@@ -99,6 +100,19 @@ func read(cmd *cobra.Command, path string) (name string, data []byte, err error)
 	case <-cmd.Context().Done():
 		return "", nil, errors.New("interrupted while reading " + name)
 	}
+}
+
+// manifests reads the files as objects of any kind.
+func (f *fileFlag) manifests(cmd *cobra.Command) (objs []*unstructured.Unstructured, err error) {
+	err = f.each(cmd, func(name string, data []byte) error {
+		decoded, err := manifest.Decode(data)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		objs = append(objs, decoded...)
+		return nil
+	})
+	return objs, err
 }
 
 // hubObjects reads the files as objects of a hub, and prints their warnings.

@@ -71,9 +71,9 @@ func (c *connection) history(cmd *cobra.Command, name, managerNamespace string) 
 }
 
 func (r historyReport) print(s *screen, wide bool) error {
-	list, header := few, cells("REVISION", "DEFINITION", "VERSION", "CREATED", "STATE", "CLUSTERS")
+	list, header := lister(wide), cells("REVISION", "DEFINITION", "VERSION", "CREATED", "STATE", "CLUSTERS")
 	if wide {
-		list, header = func(names []string) string { return strings.Join(names, ", ") }, append(header, span{text: "DIGEST"})
+		header = append(header, span{text: "DIGEST"})
 	}
 	rows := [][]span{header}
 	for _, e := range r.Revisions {

@@ -34,10 +34,6 @@ func printForecast(s *screen, forecast fleet.Forecast, wide bool) {
 		s.linef("No cluster in this plan has %s.", forecast.Addon)
 		return
 	}
-	list := few
-	if wide {
-		list = func(names []string) string { return strings.Join(names, ", ") }
-	}
 	digits := len(strconv.Itoa(len(forecast.Groups[0].Clusters)))
 	indent := strings.Repeat(" ", digits+len(" clusters  "))
 	for _, g := range forecast.Groups {
@@ -49,7 +45,7 @@ func printForecast(s *screen, forecast fleet.Forecast, wide bool) {
 			tint = red
 		}
 		s.line(span{bold, fmt.Sprintf("%*d %s", digits, len(g.Clusters), noun)}, span{text: "  "}, span{tint, g.Summary})
-		for _, detail := range details(g, list) {
+		for _, detail := range details(g, lister(wide)) {
 			s.linef("%s%s", indent, detail)
 		}
 		printDiff(s, indent, g)

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/berth-addon/berth/pkg/manifest"
 	"github.com/berth-addon/berth/pkg/relocate"
@@ -32,15 +30,7 @@ func newRelocate() *cobra.Command {
 			if len(files.paths) == 0 {
 				files.paths = []string{stdinPath}
 			}
-			var objs []*unstructured.Unstructured
-			err := files.each(cmd, func(name string, data []byte) error {
-				decoded, err := manifest.Decode(data)
-				if err != nil {
-					return fmt.Errorf("%s: %w", name, err)
-				}
-				objs = append(objs, decoded...)
-				return nil
-			})
+			objs, err := files.manifests(cmd)
 			if err != nil {
 				return err
 			}

@@ -12,12 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/berth-addon/berth/internal/hubapi"
-	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/plan"
 )
 
 type retryFlags struct {
-	statusFlags
+	installationFlags
 	all, rollback bool
 }
 
@@ -47,13 +46,10 @@ func newRetry(connection *connection) *cobra.Command {
 			return f.run(cmd, connection)
 		},
 	}
+	f.bind(cmd, connection, "this cluster, whether or not the addon has failed there")
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.addons, "addon", nil, "an addon's name or path; may be repeated (default: volsync, and every addon that Berth has installed)")
-	flags.StringVar(&f.cluster, "cluster", "", "this cluster, whether or not the addon has failed there")
 	flags.BoolVar(&f.all, "all", false, "every cluster, whether or not the addon has failed there")
 	flags.BoolVar(&f.rollback, "rollback", false, "give an unfinished change up, and restore the last healthy objects")
-	f.selector.bind(cmd)
-	complete(cmd, "cluster", connection.completeClusters)
 	return cmd
 }
 
@@ -77,7 +73,7 @@ func (f *retryFlags) run(cmd *cobra.Command, connection *connection) error {
 	out, asked := newScreen(cmd.OutOrStdout()), 0
 	var errs []error
 	for _, row := range survey.Status(addons, f.selector.selector) {
-		s := survey.Snapshot(&addon.Addon{Definition: addon.Definition{Name: row.Addon}}, row.Cluster)
+		s := survey.Snapshot(byName(row.Addon), row.Cluster)
 		switch done, err := f.ask(cmd.Context(), client.Clients, s, row.State); {
 		case err != nil:
 			errs = append(errs, fmt.Errorf("%s on %s is left as it is: %w", row.Addon, row.Cluster, err))

@@ -2,24 +2,17 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/berth-addon/berth/internal/reader"
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/pkg/plan"
-	"github.com/berth-addon/berth/pkg/source"
-	"github.com/berth-addon/berth/pkg/volsync"
 )
 
 type statusFlags struct {
-	addons          []string
-	cluster         string
-	selector        selectorFlag
+	installationFlags
 	output          outputFlag
 	problems, watch bool
 }
@@ -59,38 +52,12 @@ func newStatus(connection *connection) *cobra.Command {
 			return f.run(cmd, connection, query)
 		},
 	}
+	f.bind(cmd, connection, "only this cluster")
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.addons, "addon", nil, "an addon's name or path; may be repeated (default: volsync, and every addon that Berth has installed)")
-	flags.StringVar(&f.cluster, "cluster", "", "only this cluster")
 	flags.BoolVar(&f.problems, "problems", false, "only the installations that are not Available or have a problem")
 	flags.BoolVarP(&f.watch, "watch", "w", false, "keep printing each row that changes")
-	f.selector.bind(cmd)
 	f.output.bind(cmd, wideFormat)
-	complete(cmd, "cluster", connection.completeClusters)
 	return cmd
-}
-
-// query needs only the addons' names, so it fetches no chart.
-func (f *statusFlags) query() (reader.Query, error) {
-	if len(f.addons) == 0 {
-		return reader.Query{Addons: []string{volsync.Name}, Discover: true, Cluster: f.cluster}, nil
-	}
-	q := reader.Query{Cluster: f.cluster}
-	for _, name := range f.addons {
-		if _, err := os.Stat(name); err == nil && name != volsync.Name {
-			definition, err := source.Describe(name)
-			if err != nil {
-				return reader.Query{}, err
-			}
-			name = definition.Name
-		} else if len(validation.IsDNS1123Label(name)) > 0 {
-			return reader.Query{}, fmt.Errorf("unknown addon %q; give its name on the hub, or the path of its definition", name)
-		}
-		if !slices.Contains(q.Addons, name) {
-			q.Addons = append(q.Addons, name)
-		}
-	}
-	return q, nil
 }
 
 func (f *statusFlags) run(cmd *cobra.Command, connection *connection, query reader.Query) error {

@@ -21,3 +21,11 @@ func few(names []string) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
+
+// lister returns few, or for -o wide a function that leaves no name out.
+func lister(wide bool) func([]string) string {
+	if wide {
+		return func(names []string) string { return strings.Join(names, ", ") }
+	}
+	return few
+}

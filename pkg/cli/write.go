@@ -32,16 +32,24 @@ func writeAll(ctx context.Context, client dynamic.Interface, writes []enrol.Writ
 		}
 	}
 	for _, w := range writes {
-		outcome := "unchanged"
 		if w.Changes() {
 			if err := write(ctx, client, w, nil); err != nil {
 				return err
 			}
-			outcome = map[bool]string{true: "created", false: "changed"}[w.Before == nil]
 		}
-		out.linef("%s %s", manifest.IDOf(w.After), outcome)
+		out.linef("%s %s", manifest.IDOf(w.After), outcomeOf(w))
 	}
 	return nil
+}
+
+func outcomeOf(w enrol.Write) string {
+	switch {
+	case w.Before == nil:
+		return "created"
+	case w.Changes():
+		return "changed"
+	}
+	return "unchanged"
 }
 
 // write fails if anyone has changed more of the object than its status, which a rollout does all the time.
