@@ -53,8 +53,9 @@ func newRetry(connection *connection) *cobra.Command {
 	return cmd
 }
 
+// chosen takes an empty selector for none, or an unset shell variable would stand for --all.
 func (f *retryFlags) chosen() bool {
-	return f.all || f.cluster != "" || f.selector.selector != nil
+	return f.all || f.cluster != "" || f.selector.String() != ""
 }
 
 func (f *retryFlags) run(cmd *cobra.Command, connection *connection) error {

@@ -50,6 +50,7 @@ var _ = DescribeTable("A mistake gets one line", func(line string, status int, w
 	Entry(nil, "add a -o yaml --placement a/b --chart ./chart", 1, "is a path"),
 	Entry(nil, "add a -o yaml --placement a/b -f -", 1, "holds no values"),
 	Entry(nil, "rollback a 0", 2, "not a revision"),
+	Entry(nil, "retry --addon a --rollback --selector=", 2, "--cluster, --selector or --all"),
 	Entry(nil, "plan extra", 2, "extra"),
 	Entry(nil, "render --namespace Blue", 2, "not a valid name"),
 	Entry(nil, "render --addon a --addon b", 2, "once"),
