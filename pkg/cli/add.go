@@ -114,7 +114,7 @@ func (f *addFlags) check(cmd *cobra.Command, objects enrol.Objects, was *unstruc
 		a.Namespace.Default, _, _ = unstructured.NestedString(objects.Config.Object, "spec", "agentInstallNamespace")
 		a.Namespace.Default = cmp.Or(a.Namespace.Default, resolved.Loaded.Namespace.Default)
 	}
-	report := checkReport{Addon: a.Name, Findings: withoutSecrets(&a, check.Check(&a))}
+	report := checkReport{Addon: a.Name, Findings: findingsOf(&a)}
 	if report.count(check.Error)+report.count(check.Warning) > 0 {
 		report.Findings = slices.DeleteFunc(report.Findings, func(finding check.Finding) bool { return finding.Severity == check.Info })
 		_ = report.print(newScreen(cmd.ErrOrStderr())) // There is nowhere else to say so.
