@@ -146,6 +146,7 @@ func namedBy(cma *addonv1.ClusterManagementAddOn) []addonv1.AddOnConfig {
 	return configs
 }
 
-func names(configs []addonv1.AddOnConfig, ref addonv1.ConfigReferent) bool {
-	return slices.Contains(configs, addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref})
+// configAt is how a spec names an AddOnDeploymentConfig.
+func configAt(ref addonv1.ConfigReferent) addonv1.AddOnConfig {
+	return addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref}
 }

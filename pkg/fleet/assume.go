@@ -121,7 +121,7 @@ func (h Hub) onlyConfig() ([]addonv1.AddOnConfig, error) {
 	case 0:
 		return nil, nil
 	case 1:
-		config := addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: refs[0]}
+		config := configAt(refs[0])
 		config.Namespace = cmp.Or(config.Namespace, metav1.NamespaceDefault)
 		h.adoptNamespaces([]addonv1.AddOnConfig{config})
 		return []addonv1.AddOnConfig{config}, nil
@@ -143,7 +143,7 @@ func (h Hub) unused(s plan.Snapshot, named []addonv1.AddOnConfig) []string {
 	}
 	var warnings []string
 	for _, ref := range h.configRefs() {
-		if !names(named, ref) && !h.extended(ref) {
+		if !slices.Contains(named, configAt(ref)) && !h.extended(ref) {
 			warnings = append(warnings, fmt.Sprintf("%s is not applied: no addon names it. Add it to spec.configs of ManagedClusterAddOn %s/%s.",
 				describe(ref), s.Cluster, s.Addon.Name))
 		}

@@ -6,15 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/berth-addon/berth/internal/resolve"
 	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
-	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
-	"github.com/berth-addon/berth/pkg/plan"
 )
 
 // Change is a hub before and after an edit. With equal hubs, it is the change that running this
@@ -116,42 +113,4 @@ func (c Change) shield(before, after assignment) string {
 		return "their placement's config replaces this one"
 	}
 	return ""
-}
-
-// bypass warns of a move that follows from a config's evidence alone.
-func bypass(before, edited plan.Snapshot) []string {
-	was, t := plan.Choose(before)
-	after, _ := plan.Choose(edited) // It has been planned.
-	if t != nil || was.Config == nil || after.Config == nil || was.Config.UID != after.Config.UID ||
-		was.Answer.Evidence == after.Answer.Evidence || was.Answer.Namespace == after.Answer.Namespace ||
-		!equality.Semantic.DeepEqual(was.Config.Spec, after.Config.Spec) {
-		return nil
-	}
-	return []string{fmt.Sprintf("The spec of %s stays, but now means namespace %s and no longer %s. OCM sees no new configuration, so all of its clusters move at once, outside any staged rollout.",
-		describe(addonv1.ConfigReferent{Namespace: after.Config.Namespace, Name: after.Config.Name}), after.Answer.Namespace, was.Answer.Namespace)}
-}
-
-// unnamed warns of edited configs that none of the changes' addons names, and of those that OCM cannot stage.
-func unnamed(changes []Change) (warnings []string) {
-	warnings = changes[0].unstaged()
-	var named []addonv1.AddOnConfig
-	for _, c := range changes {
-		named = append(named, namedBy(c.After.CMAs[c.Addon.Name])...)
-		for key, mca := range c.After.MCAs {
-			if key.Name == c.Addon.Name {
-				named = append(named, mca.Spec.Configs...)
-			}
-		}
-	}
-	for _, ref := range changes[0].After.configRefs() {
-		if changes[0].edited(addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref}) && !names(named, ref) && !changes[0].After.extended(ref) {
-			warnings = append(warnings, fmt.Sprintf("%s changes nothing here: no addon in this plan names it.", describe(ref)))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(changes[0].After.Definitions)) {
-		if changes[0].After.Definitions[name].ID != changes[0].Before.Definitions[name].ID && !slices.Contains(named, v1alpha1.Config(name)) {
-			warnings = append(warnings, fmt.Sprintf("AddonDefinition %s changes nothing here: no addon in this plan names it.", name))
-		}
-	}
-	return warnings
 }

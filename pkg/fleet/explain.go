@@ -53,3 +53,12 @@ func (c Case) Explain() (Explanation, *plan.Trouble) {
 func (e *Explanation) overrule(source installns.Source, finding string) {
 	e.Source, e.Considered = source, append(e.Considered, installns.Consideration{Source: source, Finding: finding})
 }
+
+// Values returns the chart's values, each with its origin, and names the optional sources that are absent.
+func (c Case) Values() ([]plan.Value, []string, *plan.Trouble) {
+	choice, t := plan.Choose(c.Snapshot)
+	if t != nil {
+		return nil, nil, t
+	}
+	return NewPlanner().Values(c.Snapshot, choice)
+}

@@ -78,6 +78,7 @@ func (h Hub) Clone() Hub {
 		CMAs: maps.Clone(h.CMAs), MCAs: maps.Clone(h.MCAs), Clusters: maps.Clone(h.Clusters), Configs: maps.Clone(h.Configs),
 		ConfigMaps: maps.Clone(h.ConfigMaps), Works: maps.Clone(h.Works), Placed: maps.Clone(h.Placed), Placing: h.Placing.Clone(),
 		Definitions: maps.Clone(h.Definitions), Revisions: maps.Clone(h.Revisions), Loaded: maps.Clone(h.Loaded), Sources: h.Sources.Clone(),
+		Failed: slices.Clone(h.Failed),
 	}
 }
 

@@ -34,7 +34,7 @@ func (h Hub) addBases(configs map[addonv1.ConfigReferent]plan.Config) {
 func (h Hub) withBases(named []addonv1.AddOnConfig) []addonv1.AddOnConfig {
 	configs := h.configsOf(&addonv1.ManagedClusterAddOn{Spec: addonv1.ManagedClusterAddOnSpec{Configs: named}})
 	for ref := range configs {
-		named = append(slices.Clip(named), addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref})
+		named = append(slices.Clip(named), configAt(ref))
 	}
 	return named
 }
@@ -83,23 +83,4 @@ func (h Hub) extended(ref addonv1.ConfigReferent) bool {
 		}
 	}
 	return false
-}
-
-// unstaged warns of edits that OCM cannot see, and so cannot roll out in stages.
-func (c Change) unstaged() (warnings []string) {
-	for _, ref := range c.After.configRefs() {
-		if _, existed := c.Before.Configs[ref]; existed && c.edited(addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: ref}) && c.After.extended(ref) {
-			warnings = append(warnings, fmt.Sprintf("Clusters whose config extends %s get its edit at once, outside any staged rollout.", describe(ref)))
-		}
-	}
-	return warnings
-}
-
-// Values returns the chart's values, each with its origin, and names the optional sources that are absent.
-func (c Case) Values() ([]plan.Value, []string, *plan.Trouble) {
-	choice, t := plan.Choose(c.Snapshot)
-	if t != nil {
-		return nil, nil, t
-	}
-	return NewPlanner().Values(c.Snapshot, choice)
 }

@@ -52,7 +52,7 @@ func (c Case) newConfig(mca string) Lever {
 	config := create("AddOnDeploymentConfig", `{"agentInstallNamespace":"NAMESPACE"}`)
 	// The patch replaces the list, so it must repeat the cluster's own AddonDefinition.
 	configs, _ := json.Marshal(append(ofType(c.MCA.Spec.Configs, v1alpha1.ConfigType), // They hold only strings.
-		addonv1.AddOnConfig{ConfigGroupResource: plan.ConfigType, ConfigReferent: addonv1.ConfigReferent{Namespace: c.Cluster, Name: c.Addon.Name}}))
+		configAt(addonv1.ConfigReferent{Namespace: c.Cluster, Name: c.Addon.Name})))
 	spec := fmt.Sprintf(`{"configs":%s}`, configs)
 	if c.absent {
 		return Lever{"install it in another namespace", []string{config, create("ManagedClusterAddOn", spec)}}

@@ -17,34 +17,6 @@ import (
 	"github.com/berth-addon/berth/pkg/work"
 )
 
-// Forecast is what a change does to a fleet, once every rollout has finished.
-type Forecast struct {
-	Addon    string   `json:"addon"`
-	Groups   []Group  `json:"groups"`
-	Warnings []string `json:"warnings,omitempty"`
-	// Others are the forecasts of the other addons that the change concerns.
-	Others []Forecast `json:"others,omitempty"`
-}
-
-// All lists the forecast of each addon.
-func (f Forecast) All() []Forecast {
-	return append([]Forecast{f}, f.Others...)
-}
-
-// Refusals counts the clusters on which the change cannot be carried out.
-func (f Forecast) Refusals() int {
-	n := 0
-	for _, other := range f.Others {
-		n += other.Refusals()
-	}
-	for _, g := range f.Groups {
-		if g.Action == Refused {
-			n += len(g.Clusters)
-		}
-	}
-	return n
-}
-
 // NewPlanner returns a planner for previews. It takes the manager to have an image for the cleanup Job.
 func NewPlanner() *plan.Planner {
 	planner := &plan.Planner{SweepImage: "berth"}
@@ -86,7 +58,7 @@ func PredictAll(now time.Time, changes ...Change) Forecast {
 		predictors = append(predictors, p)
 	}
 	findClashes(predictors)
-	first := predictors[0].forecast(unnamed(changes))
+	first := predictors[0].forecast(append(changes[0].unstaged(), unnamed(changes)...))
 	for _, p := range predictors[1:] {
 		first.Others = append(first.Others, p.forecast(nil))
 	}

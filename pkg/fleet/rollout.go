@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -35,7 +36,6 @@ type Rollout struct {
 // Rollouts has one for each placement of the rows' addons, over the rows' clusters. It leaves out a cluster whose placement is not known.
 func (h Hub) Rollouts(rows []Row) []Rollout {
 	counts := map[string]map[addonv1.PlacementRef]map[Progress]int{}
-	var addons []string
 	for _, row := range rows {
 		cma, mca := h.CMAs[row.Addon], h.mca(row.Addon, row.Cluster)
 		ref, placed := h.placementOf(cma, row.Cluster)
@@ -43,7 +43,7 @@ func (h Hub) Rollouts(rows []Row) []Rollout {
 			continue
 		}
 		if counts[row.Addon] == nil {
-			counts[row.Addon], addons = map[addonv1.PlacementRef]map[Progress]int{}, append(addons, row.Addon)
+			counts[row.Addon] = map[addonv1.PlacementRef]map[Progress]int{}
 		}
 		if counts[row.Addon][ref] == nil {
 			counts[row.Addon][ref] = map[Progress]int{}
@@ -51,7 +51,7 @@ func (h Hub) Rollouts(rows []Row) []Rollout {
 		counts[row.Addon][ref][progressOf(mca, desiredBy(cma, ref), row.State)]++
 	}
 	var rollouts []Rollout
-	for _, name := range slices.Sorted(slices.Values(addons)) {
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		for _, strategy := range placementsOf(h.CMAs[name]) {
 			if n := counts[name][strategy.PlacementRef]; n != nil {
 				rollouts = append(rollouts, rolloutOf(name, strategy.PlacementRef, n))
