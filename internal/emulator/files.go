@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 
+	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/manifest"
 )
@@ -55,6 +56,21 @@ func (f *Files) Add(name string, data []byte) error {
 // Count returns how many objects the files held, and how many of those bear on an addon.
 func (f *Files) Count() (all, relevant int) {
 	return f.read, len(f.objects)
+}
+
+// Addons names those that the files have objects of.
+func (f *Files) Addons() (names []string) {
+	for _, obj := range f.objects {
+		switch obj.GetKind() {
+		case cmaKind, mcaKind:
+			names = append(names, obj.GetName())
+		case addon.Kind:
+			r, _ := revision.Of(obj) // It has been admitted.
+			names = append(names, r.Addon)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (f *Files) admit(file string, obj *unstructured.Unstructured) error {

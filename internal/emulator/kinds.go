@@ -3,7 +3,6 @@ package emulator
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,7 +17,6 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	strictjson "sigs.k8s.io/json"
 
-	"github.com/berth-addon/berth/internal/revision"
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/apis/v1alpha1"
 )
@@ -108,19 +106,4 @@ func otherVersion(kind schema.GroupVersionKind) error {
 		}
 	}
 	return nil
-}
-
-// Addons names those that the files have objects of.
-func (f *Files) Addons() (names []string) {
-	for _, obj := range f.objects {
-		switch obj.GetKind() {
-		case cmaKind, mcaKind:
-			names = append(names, obj.GetName())
-		case addon.Kind:
-			r, _ := revision.Of(obj) // It has been admitted.
-			names = append(names, r.Addon)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -35,7 +35,7 @@ type Store struct {
 
 	// configs are as they came, since a typed one cannot tell an empty field from a missing one.
 	configs map[addonv1.ConfigReferent]*unstructured.Unstructured
-	// definitions are too.
+	// definitions are as they came too, since a typed one would hash differently.
 	definitions map[string]*unstructured.Unstructured
 	// sources are the objects behind Sources.
 	sources map[resolve.SourceID]runtime.Object

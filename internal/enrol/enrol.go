@@ -95,13 +95,8 @@ func (r Request) Apply(existing Objects) (Objects, error) {
 }
 
 // List leaves out those that do not exist.
-func (o Objects) List() (objs []*unstructured.Unstructured) {
-	for _, obj := range []*unstructured.Unstructured{o.Definition, o.Config, o.Management} {
-		if obj != nil {
-			objs = append(objs, obj)
-		}
-	}
-	return objs
+func (o Objects) List() []*unstructured.Unstructured {
+	return slices.DeleteFunc([]*unstructured.Unstructured{o.Definition, o.Config, o.Management}, func(obj *unstructured.Unstructured) bool { return obj == nil })
 }
 
 // Writes returns them in a safe order, and marks the new ones.

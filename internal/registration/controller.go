@@ -39,8 +39,8 @@ type Options struct {
 // Controller makes the writes of registration, before and after each pass. Two calls at once must be for different agents.
 type Controller struct {
 	Options
-	// watch starts a watch that lasts as long as the manager, whichever pass needs it first.
-	watch                 func(...func(context.Context))
+	// start starts watches that last as long as the manager, whichever pass needs them first.
+	start                 func(...func(context.Context))
 	requests              *watch[certificatesv1.CertificateSigningRequest]
 	own, templateBindings *watch[rbacv1.RoleBinding]
 	resumed               sync.Map
@@ -48,7 +48,7 @@ type Controller struct {
 
 // New watches nothing yet. The watches that it starts later last until the context ends.
 func New(ctx context.Context, options Options) (*Controller, error) {
-	c := &Controller{Options: options, watch: func(starts ...func(context.Context)) {
+	c := &Controller{Options: options, start: func(starts ...func(context.Context)) {
 		for _, start := range starts {
 			start(ctx)
 		}
@@ -79,10 +79,10 @@ func askerOf(csr *certificatesv1.CertificateSigningRequest) Agent {
 // Watch starts what the addon needs. That also finds the bindings of clusters that lost the addon while the manager was down.
 func (c *Controller) Watch(a *addon.Addon) {
 	if a.Registers() {
-		c.watch(c.requests.start)
+		c.start(c.requests.start)
 	}
 	if a.Registration != nil {
-		c.watch(c.own.start, c.templateBindings.start)
+		c.start(c.own.start, c.templateBindings.start)
 	}
 }
 
@@ -91,7 +91,7 @@ func (c *Controller) Resume(addon string) {
 	if _, already := c.resumed.LoadOrStore(addon, true); already {
 		return
 	}
-	c.watch(c.own.start)
+	c.start(c.own.start)
 	for _, obj := range c.own.informer.GetStore().List() {
 		if binding, ok := obj.(*rbacv1.RoleBinding); ok && holderOf(binding).Addon == addon {
 			c.Wake(holderOf(binding))
@@ -148,7 +148,7 @@ func (c *Controller) Revoke(ctx context.Context, s plan.Snapshot, next plan.Plan
 	agent := Agent{Cluster: s.Cluster, Addon: s.Addon.Name}
 	if s.Addon.Registrar == nil && s.Registered() {
 		// The definition may have dropped its registration while the manager was down.
-		c.watch(c.own.start)
+		c.start(c.own.start)
 	}
 	switch {
 	case !s.Installed():

@@ -3,12 +3,7 @@ package manager
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	ctrl "sigs.k8s.io/controller-runtime/pkg/manager"
@@ -33,17 +28,4 @@ func (m *Manager) newHost(ctx context.Context, serving *controllers.Manager) (ct
 		return nil, err
 	}
 	return host, cmp.Or(host.AddHealthzCheck("ping", healthz.Ping), host.AddReadyzCheck("ping", healthz.Ping), host.Add(leader))
-}
-
-func leaseFor(addons []Addon) string {
-	names := make([]string, len(addons))
-	for i, a := range addons {
-		names[i] = a.local.Name
-	}
-	slices.Sort(names)
-	lease := "berth-" + cmp.Or(strings.Join(names, "-"), "hub-definitions")
-	if len(lease) > validation.DNS1123SubdomainMaxLength {
-		return fmt.Sprintf("berth-%x", sha256.Sum256([]byte(lease)))
-	}
-	return lease
 }

@@ -3,9 +3,14 @@ package manager
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	ctrl "sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -35,4 +40,18 @@ func (m *Manager) leading(logger logr.Logger, l Lease, serving *controllers.Mana
 			return serving.Start(ctx)
 		})
 	}), err
+}
+
+// leaseFor returns the default name of the lease.
+func leaseFor(addons []Addon) string {
+	names := make([]string, len(addons))
+	for i, a := range addons {
+		names[i] = a.local.Name
+	}
+	slices.Sort(names)
+	lease := "berth-" + cmp.Or(strings.Join(names, "-"), "hub-definitions")
+	if len(lease) > validation.DNS1123SubdomainMaxLength {
+		return fmt.Sprintf("berth-%x", sha256.Sum256([]byte(lease)))
+	}
+	return lease
 }

@@ -2,11 +2,11 @@
 //
 // Both are a real kube-apiserver and kube-controller-manager on a shared etcd, so defaulting, RBAC, Pod security,
 // garbage collection and namespace deletion are the real thing. OCM's addon manager and work agent are stand-ins,
-// unless OCM_BIN names a folder with OCM's own addon and work programs. The kubelet and OCM's webhooks are always
-// stand-ins: OCM's webhook server cannot be told to listen on loopback only.
+// unless OCM_BIN names a folder with OCM's own addon and work programs. So is the kubelet, unless package node runs
+// real ones. OCM's webhooks always are: their server cannot be told to listen on loopback only.
 //
-// A lab needs no root, and several can run at once. It must be started from inside this Go module,
-// where it finds OCM's CRDs.
+// Without real nodes a lab needs no root, and several can run at once. It must be started from inside
+// this Go module, where it finds OCM's CRDs.
 package lab
 
 import (
