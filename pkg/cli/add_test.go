@@ -17,7 +17,7 @@ var _ = It("add stops a chart at the limits of a render", func() {
 	dir := GinkgoT().TempDir()
 	Expect(chartutil.Save(&chart.Chart{
 		Metadata:  &chart.Metadata{APIVersion: chart.APIVersionV2, Name: "hog", Version: "1.0.0"},
-		Templates: []*common.File{{Name: "templates/a.yaml", Data: []byte(`{{ $all := list }}{{ range until 80 }}{{ $all = append $all (repeat 10000000 "x") }}{{ end }}`)}},
+		Templates: []*common.File{{Name: "templates/a.yaml", Data: []byte(`{{ repeat 2000000000 "x" | len }}`)}},
 	}, dir)).Error().NotTo(HaveOccurred())
 	index := "{apiVersion: v1, entries: {hog: [{apiVersion: v2, name: hog, version: 1.0.0, urls: [hog-1.0.0.tgz]}]}}"
 	Expect(os.WriteFile(filepath.Join(dir, "index.yaml"), []byte(index), 0o600)).To(Succeed())
