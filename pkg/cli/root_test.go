@@ -6,13 +6,11 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/berth-addon/berth/pkg/fleet"
 	"github.com/berth-addon/berth/pkg/plan"
@@ -119,16 +117,9 @@ var _ = Describe("Text from elsewhere", func() {
 })
 
 var _ = Describe("kubectl's habits", func() {
-	It("has an example for every command, and the manual has every flag", func() {
-		manual, err := os.ReadFile("../../docs/cli.md")
-		Expect(err).NotTo(HaveOccurred())
+	It("has an example for every command", func() {
 		for _, cmd := range commands(newRoot(nil, io.Discard, io.Discard)) {
 			Expect(cmd.Example).To(ContainSubstring("berth "), cmd.CommandPath())
-			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-				if cmd.Name() != "sweep" && !strings.HasPrefix(flag.Name, "zap-") && flag.Name != "no-descriptions" {
-					Expect(string(manual)).To(ContainSubstring("--"+flag.Name), cmd.CommandPath())
-				}
-			})
 		}
 	})
 

@@ -89,7 +89,7 @@ var _ = Describe("the manual", func() {
 			Expect(len(names)).To(BeNumerically(">", 5))
 			Expect(captured("[`|] ?([-\\w./]+)", files(pages...)...)).To(ContainElements(names))
 		},
-		Entry("reasons", `\bReason = "(\w+)"`, []string{"pkg/plan/*.go", "pkg/guard/*.go"}, "docs/troubleshooting.md"),
+		Entry("reasons", `\bReason = "(\w+)"`, []string{"pkg/plan/*.go", "pkg/guard/*.go", "internal/resolve/*.go"}, "docs/troubleshooting.md"),
 		Entry("metrics", `"(berth_\w+)"`, []string{"controllers/*.go"}, "docs/cli.md"),
 		Entry("annotations and labels", `= "(berth\.dev/[-a-z]+)"`, []string{"pkg/*/*.go", "internal/*/*.go"}, "docs/*.md"),
 	)
