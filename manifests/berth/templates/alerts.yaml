@@ -31,7 +31,7 @@ spec:
           for: 5m
           labels: {severity: warning}
           annotations:
-            summary: A move, takeover or cleanup has not finished in an hour.
+            summary: An install, upgrade, move, takeover or cleanup has not finished in an hour.
             description: "{{ $addon }} waits for a cluster, which may be offline. Run berth status."
         - alert: BerthNamespaceUnprotected
           expr: max by (addon) (berth_unprotected_namespaces{ {{- $ours -}} }) > 0
