@@ -26,17 +26,17 @@ help: ## List the targets.
 build: ## Build bin/berth.
 	go build -o bin/berth ./cmd/berth
 
-# Go's test cache does not know that the tests run bin/berth, hence -count=1.
+# Go's test cache does not know that the tests run bin/berth, hence -count=1. verify runs go vet.
 # The end-to-end suites mostly wait, so four packages run at once even on two cores. But volsync-addon-controller always takes port 8080.
 test: build ## Run every test that needs no root. OCM_BIN=DIR uses OCM's own addon and work programs.
-	@$(LAB) go test -count=1 -timeout 20m -p $(if $(PREDECESSOR_BIN),1,4) ./...
+	@$(LAB) go test -vet=off -count=1 -timeout 20m -p $(if $(PREDECESSOR_BIN),1,4) ./...
 
 test-node: ## Run the manager, the greeter and the cleanup Job as real Pods. It needs root and containerd.
 	@hack/node-needs.sh
 	go build -ldflags '-s -w $(STATIC)' -o bin/node/ ./cmd/berth ./test/node/greeter ./test/node/pause
 	go run ./hack/image -tag lab.test/berth:test -version test -base scratch -output bin/node/image.tar $$(go env GOARCH)=bin/node/berth
 	@$(LAB) sh -c 'tools=$$(hack/tools.sh kube-scheduler kubelet) && PATH="$$PATH:$$tools" \
-		BERTH_NODE_BUILD="$(CURDIR)/bin/node" exec go test -count=1 -timeout 15m -v ./test/node'
+		BERTH_NODE_BUILD="$(CURDIR)/bin/node" exec go test -vet=off -count=1 -timeout 15m -v ./test/node'
 
 demo: build ## Install, move, upgrade and remove addons on a local hub. KEEP=1 leaves it running.
 	go build -o bin/demo ./test/demo

@@ -40,6 +40,8 @@ type Options struct {
 	HubOnly bool
 	// RealNodes prepares both clusters for package node, in place of the Kubelet, which is then nil.
 	RealNodes bool
+	// StockServers lets the servers use cores and memory as on a real hub. A benchmark needs that, and so does a large fleet.
+	StockServers bool
 	// Dir takes the logs and kubeconfigs, and is kept. If empty, a temporary folder is used and Stop removes it.
 	Dir string
 	// EvictAfter is how long the work agent keeps the objects of a work that has vanished from the hub.

@@ -19,6 +19,9 @@ const (
 	portAttempts = 5
 )
 
+// frugal spares CPU, which is what limits the tests: a server collects garbage seldom, and wakes no second thread for a request.
+var frugal = []string{"GOGC=400", "GOMEMLIMIT=768MiB", "GOMAXPROCS=1"}
+
 var errPortTaken = errors.New("another program took the port")
 
 func address(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
@@ -50,7 +53,11 @@ func onFreePort(start func(port int) error) error {
 
 // serve runs a server and waits for it. ready must tell this server from another lab's on the same port.
 func (l *Lab) serve(ctx context.Context, name string, ready func(context.Context) error, program string, args ...string) (*Process, error) {
-	p, err := l.Run(name, nil, program, args...)
+	var env []string
+	if !l.options.StockServers {
+		env = frugal
+	}
+	p, err := l.Run(name, env, program, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -104,7 +104,7 @@ func (s setup) addonFlags(dir string) (flags []string, _ error) {
 
 // measure runs every phase on a new hub.
 func (s setup) measure(ctx context.Context, berth string) (result, error) {
-	l, err := lab.Start(ctx, lab.Options{HubOnly: true})
+	l, err := lab.Start(ctx, lab.Options{HubOnly: true, StockServers: true})
 	if err != nil {
 		return result{}, err
 	}

@@ -40,10 +40,10 @@ const (
 	workers = 4
 	// reapplyInterval is stretched by up to a half.
 	reapplyInterval  = 4 * time.Minute
-	feedbackInterval = 250 * time.Millisecond
+	feedbackInterval = 400 * time.Millisecond
 	// presenceInterval applies to objects without feedback or condition rules, and to CRDs, which are large.
 	presenceInterval = 2 * time.Second
-	deletionInterval = 100 * time.Millisecond
+	deletionInterval = 200 * time.Millisecond
 )
 
 // Options connect an agent to its two clusters.
