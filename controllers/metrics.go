@@ -14,7 +14,7 @@ var (
 	installsMetric = prometheus.NewDesc("berth_installs",
 		"Installations by the state that the console shows, and its reason.", []string{"addon", "state", "reason"}, nil)
 	transitionMetric = prometheus.NewDesc("berth_oldest_transition_seconds",
-		"Age of the oldest unfinished claim, move, takeover or cleanup.", []string{"addon"}, nil)
+		"Age of the oldest unfinished install, upgrade, move, takeover or cleanup.", []string{"addon"}, nil)
 	unprotectedMetric = prometheus.NewDesc("berth_unprotected_namespaces",
 		"Inherited namespaces that their work would still delete.", []string{"addon"}, nil)
 )

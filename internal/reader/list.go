@@ -102,8 +102,7 @@ func (r Reader) SurveyConfiguration(ctx context.Context, s *emulator.Store) erro
 		return err
 	}
 	// An edit may name a placement that the stored CMA does not.
-	_, err := r.SurveyDecisions(ctx, s)
-	return err
+	return r.SurveyDecisions(ctx, s)
 }
 
 // SurveyAddon adds the objects that the addon itself reads, or warns that it may not. namespace is the manager's.

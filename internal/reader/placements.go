@@ -20,10 +20,11 @@ var (
 	decisions  = schema.GroupVersion(clusterv1beta1.GroupVersion).WithResource("placementdecisions")
 )
 
-// SurveyDecisions adds the PlacementDecisions, and reports whether it may read them.
-func (r Reader) SurveyDecisions(ctx context.Context, s *emulator.Store) (bool, error) {
+// SurveyDecisions adds the PlacementDecisions, if it may read them.
+func (r Reader) SurveyDecisions(ctx context.Context, s *emulator.Store) error {
 	clear(s.Placed)
-	return r.surveyOptional(ctx, s, decisions)
+	_, err := r.surveyOptional(ctx, s, decisions)
+	return err
 }
 
 // SurveyPlacements adds what it takes to evaluate Placements. Where it may not, the fleet says what it doubts.

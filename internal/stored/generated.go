@@ -108,11 +108,6 @@ func UnpackGenerated(packed string) (Generated, error) {
 	return record, err
 }
 
-// GeneratedIsLegacy reports whether the record knows only which call made each value, and not which field it fills.
-func GeneratedIsLegacy(packed string) bool {
-	return strings.HasPrefix(packed, packedPrefix)
-}
-
 // GeneratedTexts returns the secret texts of a record, sorted. One that cannot be read has none.
 func GeneratedTexts(packed string) []string {
 	record, err := UnpackGenerated(packed)

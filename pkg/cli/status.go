@@ -94,7 +94,7 @@ func (f *statusFlags) read(ctx context.Context, client reader.Reader, query read
 	if err != nil {
 		return statusReport{}, err
 	}
-	if _, err := client.SurveyDecisions(ctx, survey); err != nil {
+	if err := client.SurveyDecisions(ctx, survey); err != nil {
 		return statusReport{}, err
 	}
 	if survey.DefinedIn != "" {

@@ -31,7 +31,7 @@ func BenchmarkPlan(b *testing.B) {
 		})
 	}
 	rested := typical().run()
-	measure("first install, with a render", typical(), 3, func() *plan.Planner { return &plan.Planner{} })
-	measure("first install, from the cache", typical(), 3, func() *plan.Planner { return rested.planner })
+	measure("first install, with a render", typical(), 2, func() *plan.Planner { return &plan.Planner{} })
+	measure("first install, from the cache", typical(), 2, func() *plan.Planner { return rested.planner })
 	measure("at rest", rested, 0, func() *plan.Planner { return rested.planner })
 }

@@ -99,7 +99,7 @@ var _ = Describe("A generated value", func() {
 		in.Generated = legacy(first.Generated)
 		second, known := remember(Default, in)
 		Expect(second.Objects).To(Equal(first.Objects))
-		Expect(stored.GeneratedIsLegacy(string(in.Generated))).To(BeTrue())
+		Expect(stored.UnpackGenerated(string(in.Generated))).To(HaveField("Legacy", true))
 		Expect(known).To(Equal(first.Generated))
 	})
 
