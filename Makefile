@@ -47,7 +47,7 @@ bench: build ## Measure the manager on CLUSTERS clusters (300), RUNS times (3). 
 	@$(LAB) bin/scale -clusters $(CLUSTERS) -runs $(RUNS) -baseline '$(BASELINE)' -compare '$(COMPARE)'
 
 microbench: ## Run the Go benchmarks.
-	go test -run '^$$' -bench . -benchmem ./pkg/...
+	go test -run '^$$' -bench . -benchmem ./pkg/... ./internal/...
 
 simulate: ## Run the simulation for a million steps.
 	go test ./test/simulation -count=1 -timeout 6h -v -run TestSimulation -steps 1000000
