@@ -36,8 +36,9 @@ import (
 
 const (
 	// workers is the manager's default, and what the bare client uses too.
-	workers      = 8
-	phaseTimeout = 30 * time.Minute
+	workers = 8
+	// phaseTimeout allows for an install on 10,000 clusters, which takes over half an hour on two cores.
+	phaseTimeout = 2 * time.Hour
 )
 
 // installation is one addon on one cluster.
