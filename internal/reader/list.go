@@ -56,17 +56,13 @@ func (r Reader) Survey(ctx context.Context, q Query) (*emulator.Store, []string,
 	if err == nil && q.Discover {
 		q.Addons, err = r.discover(ctx, s, q)
 	}
+	if err == nil {
+		err = r.surveyAddOns(ctx, s, q)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	addons := r.Addons.AddonV1beta1()
 	for _, name := range q.Addons {
-		if err := list(ctx, "ClusterManagementAddOns", addons.ClusterManagementAddOns().List, named(name), into(s)); err != nil {
-			return nil, nil, err
-		}
-		if err := list(ctx, "ManagedClusterAddOns", addons.ManagedClusterAddOns(q.Cluster).List, named(name), into(s)); err != nil {
-			return nil, nil, err
-		}
 		if err := r.surveyInherited(ctx, s, q, name); err != nil {
 			return nil, nil, err
 		}
@@ -75,6 +71,28 @@ func (r Reader) Survey(ctx context.Context, q Query) (*emulator.Store, []string,
 		return nil, nil, fmt.Errorf("the hub at %s has no cluster %q; list them with: kubectl get managedclusters", r.Host, q.Cluster)
 	}
 	return s, q.Addons, nil
+}
+
+// surveyAddOns lists each kind once for all addons: the API server may convert every stored object to answer for one name.
+func (r Reader) surveyAddOns(ctx context.Context, s *emulator.Store, q Query) error {
+	var options metav1.ListOptions
+	switch len(q.Addons) {
+	case 0:
+		return nil
+	case 1:
+		options = named(q.Addons[0])
+	}
+	add := func(obj metav1.Object) error {
+		if slices.Contains(q.Addons, obj.GetName()) {
+			s.Add(obj)
+		}
+		return nil
+	}
+	addons := r.Addons.AddonV1beta1()
+	if err := list(ctx, "ClusterManagementAddOns", addons.ClusterManagementAddOns().List, options, add); err != nil {
+		return err
+	}
+	return list(ctx, "ManagedClusterAddOns", addons.ManagedClusterAddOns(q.Cluster).List, options, add)
 }
 
 func (r Reader) surveyOwnWorks(ctx context.Context, s *emulator.Store, q Query) error {

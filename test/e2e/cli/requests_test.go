@@ -19,8 +19,9 @@ const crdMarker = "a-very-long-schema"
 
 // tally is what passed between one command and the hub.
 type tally struct {
-	methods   []string
-	crdBodies int
+	methods    []string
+	crdBodies  int
+	addonLists int
 }
 
 // overheard runs berth through a proxy in front of the hub.
@@ -35,6 +36,9 @@ func overheard(args ...string) (harness.Outcome, tally) {
 		mu.Lock()
 		defer mu.Unlock()
 		seen.methods, seen.crdBodies = append(seen.methods, response.Request.Method), seen.crdBodies+bytes.Count(body, []byte(crdMarker))
+		if strings.HasSuffix(response.Request.URL.Path, "/managedclusteraddons") {
+			seen.addonLists++
+		}
 		return err
 	}})
 	outcome := world.Command(append(args, "--kubeconfig", kubeconfig)...)
@@ -88,4 +92,18 @@ var _ = It("only reads, with as many requests for a larger fleet, and fetches no
 	))
 	Expect(status.Stdout).To(HavePrefix("volsync on 5 clusters:"))
 	Expect(strings.Count(status.Stdout, "openshift-operators")).To(Equal(2))
+})
+
+var _ = It("lists ManagedClusterAddOns once for several addons, and reports no others", func(ctx SpecContext) {
+	cluster := harness.Unique("busy")
+	Expect(world.Register(ctx, cluster, nil)).To(Succeed())
+	DeferCleanup(func(ctx SpecContext) error { return world.Detach(ctx, cluster) })
+	for _, name := range []string{"first", "second", "third"} {
+		world.Addon(name).On(cluster).Install()
+	}
+
+	status, seen := overheard("status", "--addon", "first", "--addon", "third")
+
+	Expect(seen.addonLists).To(Equal(1))
+	Expect(status.Stdout).To(And(ContainSubstring("first"), ContainSubstring("third"), Not(ContainSubstring("second"))))
 })
