@@ -42,13 +42,9 @@ func (r Reader) surveySources(ctx context.Context, s *emulator.Store, place reso
 }
 
 func (r Reader) surveyDependencies(ctx context.Context, s *emulator.Store, names []string) (err error) {
-	addons := r.Addons.AddonV1beta1()
 	resolve.Gather(names, func(name string) (anywhere resolve.Dependency) {
 		if err == nil {
-			err = list(ctx, "ClusterManagementAddOns", addons.ClusterManagementAddOns().List, named(name), into(s))
-		}
-		if err == nil {
-			err = list(ctx, "ManagedClusterAddOns", addons.ManagedClusterAddOns(metav1.NamespaceAll).List, named(name), into(s))
+			err = r.surveyAddOns(ctx, s, Query{Addons: []string{name}})
 		}
 		for key, mca := range s.MCAs {
 			if key.Name == name {
