@@ -100,6 +100,13 @@ linters:
             - github.com/berth-addon/berth/pkg/manifest
             - github.com/berth-addon/berth/pkg/work
           deny: *the-rest
+        neighbour:
+          list-mode: lax
+          files: ["**/internal/neighbour/**", "!$test"]
+          allow:
+            - github.com/berth-addon/berth/pkg/guard
+            - github.com/berth-addon/berth/pkg/work
+          deny: *the-rest
         render-and-source:
           list-mode: lax
           files: ["**/pkg/render/**", "**/pkg/source/**", "!$test"]
@@ -228,6 +235,7 @@ linters:
             - "**/internal/placement/**"
             - "**/internal/generated/**"
             - "**/internal/look/**"
+            - "**/internal/neighbour/**"
             - "**/internal/redact/**"
             - "**/internal/origin/**"
             - "**/internal/patch/**"

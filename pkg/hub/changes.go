@@ -15,6 +15,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	addonv1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/berth-addon/berth/internal/neighbour"
 )
 
 // Urgency orders the keys that wait for a worker.
@@ -92,7 +94,7 @@ func (c *Cache) WakeAll(addon string, wake Wake) {
 	}
 }
 
-// workChanged wakes every addon that has works on the cluster, since they may share a namespace.
+// workChanged wakes the work's addon, and the cluster's others if it concerns them.
 func (c *Cache) workChanged(source *feed, wake Wake) func(before, after *cachedWork, initial bool) {
 	return func(before, after *cachedWork, _ bool) {
 		changed := cmp.Or(after, before)
@@ -100,13 +102,14 @@ func (c *Cache) workChanged(source *feed, wake Wake) func(before, after *cachedW
 		if after == nil {
 			c.client.doubts.vanished(before.Seen)
 		}
+		shared := neighbour.Concerned(before.summary(), after.summary())
 		for name, feeds := range c.addons.all() {
-			key := Key{changed.Namespace, name}
-			mca := stored[*addonv1.ManagedClusterAddOn](feeds.mcas, key.String())
-			switch {
+			switch key := (Key{changed.Namespace, name}); {
 			case name != changed.Addon():
-				wake(key, Background)
-			case mca == nil || after == nil || after.Inherited() && len(after.Unprotected()) > 0:
+				if shared {
+					wake(key, Background)
+				}
+			case stored[*addonv1.ManagedClusterAddOn](feeds.mcas, key.String()) == nil || after == nil || after.Inherited() && len(after.Unprotected()) > 0:
 				wake(key, Urgent)
 			default:
 				wake(key, Background)

@@ -27,6 +27,13 @@ func (cachedWork) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectK
 // DeepCopyObject copies nothing, since a summary is never modified.
 func (w cachedWork) DeepCopyObject() runtime.Object { return &w }
 
+func (w *cachedWork) summary() *work.Seen {
+	if w == nil {
+		return nil
+	}
+	return w.Seen
+}
+
 // listWorks summarises the works as they arrive, so that one body at a time is in memory. It asks for
 // no pages: those would come from etcd and not from the API server's cache, at several times the cost.
 func (c *Client) listWorks(ctx context.Context, selector, version string) (*metainternal.List, error) {

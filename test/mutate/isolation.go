@@ -20,6 +20,14 @@ var ofIsolation = []mutant{
 		pattern: "t.cluster.taken != t.after", replacement: "false", beyondSimulation: oneManager,
 	},
 	{
+		name: "unheard-spec", effect: "an addon does not hear that another has taken or left its objects", file: "internal/neighbour/neighbour.go",
+		pattern: " && a.Generation == b.Generation", replacement: "",
+	},
+	{
+		name: "unheard-answer", effect: "an addon does not hear that another's objects have left its namespace", file: "internal/neighbour/neighbour.go",
+		pattern: " || !sameObjects(before, after)", replacement: "",
+	},
+	{
 		name: "rival", effect: "two managers serve one addon", file: "internal/lease/roster.go",
 		pattern: "(named || slices.Contains(addons, addon))", replacement: "(named || len(addons) < 0)", beyondSimulation: oneManager,
 	},

@@ -91,11 +91,10 @@ func (c *client) Apply(_ context.Context, write work.Write) error {
 	}
 	after := c.hub.work(write.Work.Name)
 	if after.inherited() {
-		m.inherited = c.hub.works
+		c.deliverWorks(&m.inherited)
 	} else {
-		m.own = c.hub.works
+		c.deliverWorks(&m.own)
 	}
-	m.wakeAll()
 	c.notePermits(after)
 	if after.seen().Role() == work.Look {
 		return nil

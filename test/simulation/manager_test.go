@@ -79,10 +79,10 @@ func (w *world) offerManager() {
 func (w *world) offerWatches() {
 	h, m := &w.hub, &w.manager
 	if behind(m.own, h.works, false) {
-		w.offer(watchingWorks, func() { m.own = h.works; m.wakeAll() })
+		w.offer(watchingWorks, func() { w.deliverWorks(&m.own) })
 	}
 	if behind(m.inherited, h.works, true) {
-		w.offer(watchingWorks, func() { m.inherited = h.works; m.wakeAll() })
+		w.offer(watchingWorks, func() { w.deliverWorks(&m.inherited) })
 	}
 	for a := range h.mcas {
 		if m.mcas[a] != h.mcas[a] {
@@ -128,19 +128,23 @@ func (w *world) snapshot(a int) plan.Snapshot {
 			s.Configs[referent(a, which)] = config
 		}
 	}
-	var own []*stored
-	own, s.MayLackWorks = watched(m.own)
+	s.Works, s.MayLackWorks = m.works()
+	return w.withLostDefinition(a, w.withLostSecret(a, s))
+}
+
+func (m *manager) works() (works []*work.Seen, lacking bool) {
+	own, lacking := watched(m.own)
 	for _, cached := range own {
 		if !cached.inherited() {
-			s.Works = append(s.Works, cached.seen())
+			works = append(works, cached.seen())
 		}
 	}
 	for _, cached := range m.inherited {
-		if cached.inherited() && !slices.ContainsFunc(s.Works, func(seen *work.Seen) bool { return seen.Name == cached.Name }) {
-			s.Works = append(s.Works, cached.seen())
+		if cached.inherited() && !slices.ContainsFunc(works, func(seen *work.Seen) bool { return seen.Name == cached.Name }) {
+			works = append(works, cached.seen())
 		}
 	}
-	return w.withLostDefinition(a, w.withLostSecret(a, s))
+	return works, lacking
 }
 
 // reconcile starts the real executor, which runs up to its first request to the hub.
