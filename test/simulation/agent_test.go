@@ -44,6 +44,8 @@ type appliedWork struct {
 	forfeit, collected bool
 	// uninstalled is true when Berth deleted its work for an uninstall, and abandoned when that went with the CMA or the cluster.
 	uninstalled, abandoned bool
+	// stranded is true when an uninstall took the rights away while it was of another URL.
+	stranded bool
 
 	// sync is an apply that has yet to be pruned and reported.
 	sync *workSync

@@ -41,6 +41,13 @@ func (w *world) outdated(applied *appliedWork) bool {
 	return applied.hubHash != w.agent.hubHash || w.hub.work(applied.name) == nil
 }
 
+// noteRightsWithdrawn marks the records of another hub URL, for which an uninstall cannot wait. They lack those rights after a reinstall too.
+func (w *world) noteRightsWithdrawn(a int) {
+	for _, applied := range w.agent.applied {
+		applied.stranded = applied.stranded || applied.addon == a && applied.hubHash != w.agent.hubHash
+	}
+}
+
 func (w *world) awaitsEviction() bool {
 	return slices.ContainsFunc(w.agent.applied, w.outdated)
 }

@@ -184,7 +184,7 @@ func (w *world) checkRest() {
 func (w *world) stuckOnRights(a int) bool {
 	return slices.ContainsFunc(w.agent.applied, func(applied *appliedWork) bool {
 		// An eviction comes an hour after the uninstall has ended, and with it the rights.
-		stranded := w.ghosts[a].stranded || !applied.lost.IsZero() && !w.hub.installed(a)
+		stranded := w.ghosts[a].stranded || applied.stranded || !applied.lost.IsZero() && !w.hub.installed(a)
 		return applied.addon == a && stranded && (applied.deleting || applied.synced.failed) && slices.ContainsFunc(applied.tracked, func(obj *object) bool {
 			return obj.id.Kind == "ValidatingWebhookConfiguration" && !obj.gone && !w.agentMayDelete(obj)
 		})
