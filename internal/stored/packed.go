@@ -8,14 +8,20 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync"
 )
 
 const packedPrefix = "v1."
 
+// writers are reused, since a new one takes 800 KiB and every cluster's change packs a backup.
+var writers = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
 // Pack compresses the JSON of a record that is too large to store as it is.
 func Pack(text []byte) string {
 	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
+	writer := writers.Get().(*gzip.Writer)
+	defer writers.Put(writer)
+	writer.Reset(&packed)
 	// A buffer takes every write.
 	_, _ = writer.Write(text)
 	_ = writer.Close()
