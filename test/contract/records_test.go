@@ -1,6 +1,8 @@
 package contract_test
 
 import (
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,6 +34,19 @@ spec: {policyName: ` + name + `, validationActions: [Deny]}`,
 	}).Should(MatchError(ContainSubstring("failed expression")))
 }
 
+// startEviction says when the record's grace period begins, so that no spec races with it. With nil the work agent decides.
+func startEviction(record *workv1.AppliedManifestWork, at *metav1.Time) {
+	GinkgoHelper()
+	Eventually(func() error {
+		live, err := stored(managed, record)()
+		if err != nil {
+			return err
+		}
+		live.Status.EvictionStartTime = at
+		return managed.Client.Status().Update(ctx, live)
+	}).Should(Succeed())
+}
+
 var _ = Describe("The work agent's record", func() {
 	It("lacks an object if the spec changes before the apply was reported, so that it is never pruned", func() {
 		forgotten, other := configMap(), configMap()
@@ -55,8 +70,10 @@ var _ = Describe("The work agent's record", func() {
 		orphaned, owned := configMap(), configMap()
 		work := deliver(holding(orphaned, owned), reporting(orphaned, owners))
 		first := recordOf(work)
-		// The finalizer lets the spec look at the first record for longer than its grace period.
+		// The finalizer lets the spec look at the first record once it is evicted.
 		edit(managed, &first, func(live *workv1.AppliedManifestWork) { live.Finalizers = []string{hold} })
+		l.StopWorkAgent()
+		startEviction(&first, new(metav1.NewTime(time.Now().Add(time.Hour))))
 
 		Expect(l.ChangeHubURL(ctx)).To(Succeed())
 
@@ -65,6 +82,7 @@ var _ = Describe("The work agent's record", func() {
 		redeliver(work, orphaning(idOf(orphaned)))
 		Expect(stored(managed, orphaned)()).To(HaveField("OwnerReferences", ConsistOf(HaveField("UID", first.UID))))
 
+		startEviction(&first, nil)
 		Eventually(stored(managed, &first)).ShouldNot(HaveField("DeletionTimestamp", BeNil()), "it is evicted although its work exists")
 		kept, err := stored(managed, owned)()
 		Expect(err).NotTo(HaveOccurred())
