@@ -81,7 +81,7 @@ spec:
 		Eventually(stored(hub, next)).Should(desire("own", ""))
 
 		By("finishing there, and giving the turn to the first cluster again")
-		editStatus(next, func(live *addon) {
+		editStatus(hub, next, func(live *addon) {
 			reference := &live.Status.ConfigReferences[0]
 			reference.DesiredConfig.SpecHash = "written"
 			reference.LastAppliedConfig = reference.DesiredConfig
@@ -89,7 +89,7 @@ spec:
 		publishHash(cma, "newer")
 		Eventually(stored(hub, first)).Should(desire("shared", "newer"))
 
-		editStatus(next, func(live *addon) { live.Status.ConfigReferences[0].DesiredConfig.SpecHash = "edited" })
+		editStatus(hub, next, func(live *addon) { live.Status.ConfigReferences[0].DesiredConfig.SpecHash = "edited" })
 		Consistently(stored(hub, next)).Should(And(desire("own", "edited"), haveCondition(isConfigured, metav1.ConditionTrue)))
 	})
 })

@@ -107,7 +107,7 @@ var _ = It("The addon manager patches one addon at a time, and fails on one whos
 	edit(hub, cma, func(live *management) { live.Spec.DefaultConfigs = configs("new") })
 	Eventually(g.order).Should(Equal([]string{first}))
 	Consistently(g.order).Should(HaveLen(1))
-	editStatus(addonOn(second, cma), func(live *addon) { meta.SetStatusCondition(&live.Status.Conditions, holds("Available", 0)) })
+	editStatus(hub, addonOn(second, cma), func(live *addon) { meta.SetStatusCondition(&live.Status.Conditions, holds("Available", 0)) })
 	close(g.open)
 
 	Eventually(g.order).Should(Equal([]string{first, third, second}), "the second must wait for another pass")

@@ -37,14 +37,7 @@ spec: {policyName: ` + name + `, validationActions: [Deny]}`,
 // startEviction says when the record's grace period begins, so that no spec races with it. With nil the work agent decides.
 func startEviction(record *workv1.AppliedManifestWork, at *metav1.Time) {
 	GinkgoHelper()
-	Eventually(func() error {
-		live, err := stored(managed, record)()
-		if err != nil {
-			return err
-		}
-		live.Status.EvictionStartTime = at
-		return managed.Client.Status().Update(ctx, live)
-	}).Should(Succeed())
+	editStatus(managed, record, func(live *workv1.AppliedManifestWork) { live.Status.EvictionStartTime = at })
 }
 
 var _ = Describe("The work agent's record", func() {

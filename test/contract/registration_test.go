@@ -39,11 +39,11 @@ var _ = Describe("registration", func() {
 	}
 	ask := func(namespace string, configs ...addonv1beta1.RegistrationConfig) {
 		GinkgoHelper()
-		editStatus(mca, func(live *addon) { live.Status.Namespace, live.Status.Registrations = namespace, configs })
+		editStatus(hub, mca, func(live *addon) { live.Status.Namespace, live.Status.Registrations = namespace, configs })
 	}
 	moveTo := func(namespace string) {
 		GinkgoHelper()
-		editStatus(mca, func(live *addon) { live.Status.Namespace = namespace })
+		editStatus(hub, mca, func(live *addon) { live.Status.Namespace = namespace })
 	}
 	secret := func(namespace string) *corev1.Secret {
 		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: mca.Name + "-hub-kubeconfig"}}
@@ -141,8 +141,8 @@ var _ = Describe("registration", func() {
 			return HaveField("Status.Conditions", ContainElement(And(HaveField("Type", available), HaveField("Reason", reason))))
 		}
 		customized := create(hub, addonOn(lab.ClusterName, create(hub, newManagement())))
-		editStatus(customized, func(live *addon) { live.Status.HealthCheck.Mode = addonv1beta1.HealthCheckModeCustomized })
-		editStatus(mca, func(live *addon) {
+		editStatus(hub, customized, func(live *addon) { live.Status.HealthCheck.Mode = addonv1beta1.HealthCheckModeCustomized })
+		editStatus(hub, mca, func(live *addon) {
 			live.Status.Namespace, live.Status.HealthCheck.Mode = first, addonv1beta1.HealthCheckModeLease
 		})
 		start(lab.Certificates)

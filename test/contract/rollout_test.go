@@ -24,7 +24,7 @@ func holds(kind string, generation int64) metav1.Condition {
 func publishHash(cma *management, hash string) {
 	GinkgoHelper()
 	Eventually(stored(hub, cma)).Should(HaveField("Status.InstallProgressions", HaveLen(1)))
-	editStatus(cma, func(live *management) {
+	editStatus(hub, cma, func(live *management) {
 		live.Status.DefaultConfigReferences[0].DesiredConfig.SpecHash = hash
 		live.Status.InstallProgressions[0].ConfigReferences[0].DesiredConfig.SpecHash = hash
 	})
@@ -50,7 +50,7 @@ func stamp(mca *addon, suffix, hash string) *workv1.ManifestWork {
 // acknowledge plays the work agent of a cluster that has none.
 func acknowledge(work *workv1.ManifestWork) {
 	GinkgoHelper()
-	editStatus(work, func(live *workv1.ManifestWork) {
+	editStatus(hub, work, func(live *workv1.ManifestWork) {
 		meta.SetStatusCondition(&live.Status.Conditions, holds(workv1.WorkApplied, live.Generation))
 		meta.SetStatusCondition(&live.Status.Conditions, holds(workv1.WorkAvailable, live.Generation))
 	})
@@ -60,7 +60,7 @@ func acknowledge(work *workv1.ManifestWork) {
 func install(mca *addon, hash string) {
 	GinkgoHelper()
 	acknowledge(stamp(mca, "", hash))
-	editStatus(mca, func(live *addon) {
+	editStatus(hub, mca, func(live *addon) {
 		meta.SetStatusCondition(&live.Status.Conditions, holds(addonv1beta1.ManagedClusterAddOnManifestApplied, 0))
 	})
 }
@@ -99,7 +99,7 @@ var _ = It("A rollout waits until every labelled work has the hash and is applie
 	second := stamp(first, "-second", "old")
 	acknowledge(second)
 	edit(hub, stamp(first, "-unlabelled", "old"), func(live *workv1.ManifestWork) { live.Labels = nil })
-	editStatus(first, func(live *addon) {
+	editStatus(hub, first, func(live *addon) {
 		meta.SetStatusCondition(&live.Status.Conditions, holds(addonv1beta1.ManagedClusterAddOnConditionDegraded, 0))
 	})
 	waits := func(why string) {

@@ -98,15 +98,15 @@ func edit[O any, T interface {
 func editStatus[O any, T interface {
 	*O
 	client.Object
-}](object T, change func(T)) {
+}](c *lab.Cluster, object T, change func(T)) {
 	GinkgoHelper()
 	Eventually(func() error {
-		live, err := stored(hub, object)()
+		live, err := stored(c, object)()
 		if err != nil {
 			return err
 		}
 		change(live)
-		return hub.Client.Status().Update(ctx, live)
+		return c.Client.Status().Update(ctx, live)
 	}).Should(Succeed())
 }
 
