@@ -86,7 +86,7 @@ func (c *client) Apply(_ context.Context, write work.Write) error {
 		if applied := c.agent.appliedWork(write.Work.Name); applied != nil {
 			applied.uninstalled, applied.abandoned = !c.installed, !c.installed && (c.manager.cmas[c.addon] == nil || !c.hub.attached())
 		}
-		if before.seen().Role() == work.Rights {
+		if !c.installed && before.seen().Role() == work.Rights {
 			c.noteRightsWithdrawn(c.addon)
 		}
 		// The controller waits for its caches to show every write but a delete.
