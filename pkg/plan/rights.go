@@ -30,7 +30,21 @@ func (in installation) grantToWrite() outcome {
 	if in.next.Progress.Change.In(stored.RollingBack) {
 		items = append(items, in.lastHealthy()...)
 	}
-	return in.granting(in.withReading(work.Grants(items)), in.rights())
+	return in.granting(in.withReading(in.withWayBack(work.Grants(items))), in.rights())
+}
+
+// withWayBack lets no right to write end during a change. Going back may have no configuration to grant it again from.
+func (in installation) withWayBack(grants []work.Grant) []work.Grant {
+	if in.was.Progress.Change == nil && in.next.Progress.Change == nil {
+		return grants
+	}
+	for _, earlier := range in.recordedGrants() {
+		reading := slices.Equal(earlier.Verbs, []string{"get"})
+		if !earlier.Leaving && !reading && !slices.ContainsFunc(grants, func(g work.Grant) bool { return g.ID == earlier.ID }) {
+			grants = append(grants, earlier)
+		}
+	}
+	return grants
 }
 
 func (in installation) grantToRead() outcome {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/plan"
+	"github.com/berth-addon/berth/pkg/work"
 )
 
 const settings = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"settings","namespace":"agent-system"},"data":{"a":"b"}}`
@@ -65,6 +66,26 @@ var _ = Describe("An upgrade that does not become healthy", func() {
 		s := running().with(manifests(tagged("broken"), strings.Replace(crd, `"scope"`, `"preserveUnknownFields":false,"scope"`, 1))).overdue()
 		Expect(s.body("Deployment")).To(ContainSubstring("agent:1"))
 		Expect(string(s.work("berth.agent.crds.0").Spec.Workload.Manifests[0].Raw)).To(ContainSubstring("preserveUnknownFields"))
+	})
+
+	It("keeps the right to delete what it may bring back without a configuration", func() {
+		granted := func(s *scene) []work.Grant {
+			if w := s.work(rightsWork); w != nil {
+				return *work.Observe(w).Records().Grants
+			}
+			return nil
+		}
+		lasting := ConsistOf(And(HaveField("Kind", "ValidatingWebhookConfiguration"), HaveField("Verbs", ConsistOf("delete")), HaveField("Leaving", false)))
+		s := newScene().configured(home).with(manifests(deployment, webhook)).run().with(manifests(tagged("broken"))).run()
+		Expect(s.body("ValidatingWebhookConfiguration")).To(BeEmpty())
+		Expect(granted(s)).To(lasting)
+
+		s.Configs = nil
+		Expect(s.overdue().body("ValidatingWebhookConfiguration")).NotTo(BeEmpty())
+		Expect(granted(s)).To(lasting)
+
+		s.configured(home).with(manifests(tagged("2"))).run()
+		Expect(granted(s)).To(ConsistOf(HaveField("Leaving", true)))
 	})
 
 	It("goes back to what was healthy, and not to the attempt before", func() {

@@ -39,6 +39,10 @@ var ofChanges = []mutant{
 		pattern: "case in.next.Progress.Migrated || in.migrating(in.was):", replacement: "case false:",
 	},
 	{
+		name: "rights-back", effect: "an object comes back without the right to delete it", file: "pkg/plan/rights.go",
+		pattern: "in.withWayBack(work.Grants(items))", replacement: "work.Grants(items)",
+	},
+	{
 		name: "claims-back", effect: "a cluster goes back although the new version has had its claims", file: "pkg/plan/rollback.go",
 		pattern: "case previous.Claims:", replacement: "case false:",
 	},
