@@ -109,9 +109,11 @@ func (r *reconciler) pass(ctx context.Context, key hub.Key) (reconcile.Result, e
 	if err == nil {
 		err = r.registration.Revoke(ctx, s, done.Plan)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return reconcile.Result{}, err
+	}
+	r.cache.Passed(s, done.Plan)
+	switch {
 	case done.Postponed:
 		r.waiting.enter(key)
 	case done.Idle && !s.Installed() && !slices.ContainsFunc(s.Works, func(w *work.Seen) bool { return w.Addon() == key.Addon }):

@@ -12,8 +12,10 @@ import (
 
 	"github.com/berth-addon/berth/internal/neighbour"
 	"github.com/berth-addon/berth/internal/stored"
+	"github.com/berth-addon/berth/pkg/addon"
 	"github.com/berth-addon/berth/pkg/guard"
 	"github.com/berth-addon/berth/pkg/manifest"
+	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
@@ -70,9 +72,10 @@ func inherited(w *workv1.ManifestWork) {
 
 var _ = Describe("Another addon", func() {
 	DescribeTable("hears", func(was, change edit) {
-		Expect(neighbour.Concerned(seen(was), seen(was, change))).To(BeTrue())
+		Expect(neighbour.ReachOf(seen(was), seen(was, change)).Wakes(true)).To(BeTrue())
 	},
-		Entry("of a new spec", asItIs, func(w *workv1.ManifestWork) { w.Generation++ }),
+		Entry("of a spec without an object", asItIs, func(w *workv1.ManifestWork) { w.Generation, w.Spec.Workload.Manifests = 2, nil }),
+		Entry("of a spec that would delete an object", asItIs, func(w *workv1.ManifestWork) { w.Generation, w.Spec.DeleteOption = 2, nil }),
 		Entry("of a work that was replaced while the watch was down", asItIs, func(w *workv1.ManifestWork) { w.UID = "second" }),
 		Entry("of a deletion's start", asItIs, func(w *workv1.ManifestWork) { w.DeletionTimestamp = new(metav1.Now()) }),
 		Entry("of another role", asItIs, func(w *workv1.ManifestWork) { w.Labels[work.RoleLabel] = string(work.Agent) }),
@@ -84,12 +87,24 @@ var _ = Describe("Another addon", func() {
 	)
 
 	It("hears of a work that comes or goes", func() {
-		Expect(neighbour.Concerned(nil, seen())).To(BeTrue())
-		Expect(neighbour.Concerned(seen(), nil)).To(BeTrue())
+		Expect(neighbour.ReachOf(nil, seen())).To(Equal(neighbour.Everybody))
+		Expect(neighbour.ReachOf(seen(), nil)).To(Equal(neighbour.Everybody))
 	})
 
+	DescribeTable("hears of a new spec with the same objects", func(name, object string, steady, hears bool) {
+		s := plan.Snapshot{Addon: &addon.Addon{Definition: addon.Definition{Name: name}}, Works: []*work.Seen{seen()}}
+		next := plan.Plan{Steady: steady, Intent: &plan.Intent{Items: []work.Item{{ID: manifest.ID{Kind: "ConfigMap", Namespace: "blue", Name: object}}}}}
+		reach := neighbour.ReachOf(seen(), seen(func(w *workv1.ManifestWork) { w.Generation++ }))
+		Expect(reach.Wakes(neighbour.Apart(s, next))).To(Equal(hears))
+	},
+		Entry("if it ships one of them", "other", "held", true, true),
+		Entry("if it is in a change", "other", "own", false, true),
+		Entry("but not if it rests with others", "other", "own", true, false),
+		Entry("nor for what its own works hold", "agent", "held", true, false),
+	)
+
 	DescribeTable("does not hear", func(was, change edit) {
-		Expect(neighbour.Concerned(seen(was), seen(was, change))).To(BeFalse())
+		Expect(neighbour.ReachOf(seen(was), seen(was, change)).Wakes(false)).To(BeFalse())
 	},
 		Entry("of an answer", asItIs, answering("held")),
 		Entry("of the work agent's finalizer", asItIs, func(w *workv1.ManifestWork) { w.Finalizers = []string{workv1.ManifestWorkFinalizer} }),

@@ -46,7 +46,8 @@ type Cache struct {
 	written writeLog
 	rollout rolloutMeter
 	// parsed holds a plan.Config by ConfigReferent, and departed the last state of a deleted MCA by Key.
-	parsed, departed sync.Map
+	// apart holds each Key of whose last pass neighbour.Apart was true.
+	parsed, departed, apart sync.Map
 }
 
 // NewCache prepares the watches. namespace is the manager's own.

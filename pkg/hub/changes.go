@@ -102,11 +102,11 @@ func (c *Cache) workChanged(source *feed, wake Wake) func(before, after *cachedW
 		if after == nil {
 			c.client.doubts.vanished(before.Seen)
 		}
-		shared := neighbour.Concerned(before.summary(), after.summary())
+		reach := neighbour.ReachOf(before.summary(), after.summary())
 		for name, feeds := range c.addons.all() {
 			switch key := (Key{changed.Namespace, name}); {
 			case name != changed.Addon():
-				if shared {
+				if _, apart := c.apart.Load(key); reach.Wakes(apart) {
 					wake(key, Background)
 				}
 			case stored[*addonv1.ManagedClusterAddOn](feeds.mcas, key.String()) == nil || after == nil || after.Inherited() && len(after.Unprotected()) > 0:

@@ -10,12 +10,15 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/berth-addon/berth/internal/hubapi"
+	"github.com/berth-addon/berth/internal/neighbour"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
 
 // Snapshot returns what the caches hold for the key. The caller adds what is not on the hub.
 func (c *Cache) Snapshot(key Key) (plan.Snapshot, error) {
+	// This comes before the works are read, or a change in between would wake nobody.
+	c.apart.Delete(key)
 	mcas := c.mcasOf(key.Addon)
 	if mcas == nil {
 		return plan.Snapshot{}, ErrNotWatched
@@ -54,6 +57,13 @@ func (c *Cache) Snapshot(key Key) (plan.Snapshot, error) {
 		s.Configs[ref] = config
 	}
 	return s, nil
+}
+
+// Passed notes a pass that succeeded, which may spare its addon those that other addons' works would start.
+func (c *Cache) Passed(s plan.Snapshot, next plan.Plan) {
+	if neighbour.Apart(s, next) {
+		c.apart.Store(Key{s.Cluster, s.Addon.Name}, struct{}{})
+	}
 }
 
 // Forget drops what is remembered of an addon that has left nothing behind.

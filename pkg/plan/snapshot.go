@@ -44,7 +44,7 @@ type Snapshot struct {
 	Sources      resolve.Sources
 	Dependencies resolve.Dependencies
 	// Works are the cluster's works that Berth wrote, for any addon, and those it is to take over.
-	// What a plan reads of another addon's, neighbour.Concerned must compare.
+	// What a plan reads of another addon's, neighbour.ReachOf must compare.
 	Works []*work.Seen
 	// MayLackWorks is true when one may have lost its labels. The executor then asks the hub before it plans.
 	MayLackWorks bool

@@ -20,11 +20,15 @@ var ofIsolation = []mutant{
 		pattern: "t.cluster.taken != t.after", replacement: "false", beyondSimulation: oneManager,
 	},
 	{
-		name: "unheard-spec", effect: "an addon does not hear that another has taken or left its objects", file: "internal/neighbour/neighbour.go",
-		pattern: " && a.Generation == b.Generation", replacement: "",
+		name: "unheard-spec", effect: "an addon does not hear that another has changed an object that both ship", file: "internal/neighbour/neighbour.go",
+		pattern: "case before.Generation != after.Generation:", replacement: "case false:",
 	},
 	{
-		name: "unheard-answer", effect: "an addon does not hear that another's objects have left its namespace", file: "internal/neighbour/neighbour.go",
+		name: "unheard-sharer", effect: "an addon that shares an object passes for one that does not", file: "internal/neighbour/neighbour.go",
+		pattern: "return wanted.Has(e.ID)", replacement: "return false && wanted.Has(e.ID)",
+	},
+	{
+		name: "unheard-answer", effect: "an addon does not hear that another's objects have come or gone", file: "internal/neighbour/neighbour.go",
 		pattern: " || !sameObjects(before, after)", replacement: "",
 	},
 	{

@@ -12,6 +12,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/berth-addon/berth/internal/execute"
+	"github.com/berth-addon/berth/internal/neighbour"
 	"github.com/berth-addon/berth/pkg/plan"
 	"github.com/berth-addon/berth/pkg/work"
 )
@@ -32,6 +33,7 @@ type manager struct {
 	cluster        *clusterv1.ManagedCluster
 
 	woken   [addonCount]bool
+	apart   [addonCount]bool
 	recheck [addonCount]time.Time
 	memory  [addonCount]execute.Memory
 	// resume and stop are those of the pass under way.
@@ -150,7 +152,7 @@ func (m *manager) works() (works []*work.Seen, lacking bool) {
 // reconcile starts the real executor, which runs up to its first request to the hub.
 func (w *world) reconcile(a int) {
 	m, s := &w.manager, w.snapshot(a)
-	m.woken[a], m.recheck[a], m.passWrote = false, time.Time{}, false
+	m.woken[a], m.apart[a], m.recheck[a], m.passWrote = false, false, time.Time{}, false
 	w.total["plans"]++
 	w.notePlan(a, s)
 	cached := slices.DeleteFunc(slices.Concat(m.own, m.inherited), func(cached *stored) bool { return !slices.Contains(s.Works, cached.seen()) })
@@ -165,7 +167,7 @@ func (w *world) reconcile(a int) {
 		done, err := execute.Executor{Planner: planner, Hub: c, Now: func() time.Time { return w.now }}.Pass(context.Background(), s, m.memory[a])
 		w.noteResult(a, done, err)
 		// After an error the controller tries again shortly. Waiting for the watch, which must come, saves plans.
-		m.memory[a], m.recheck[a] = done.Memory, done.RecheckAt
+		m.memory[a], m.recheck[a], m.apart[a] = done.Memory, done.RecheckAt, err == nil && neighbour.Apart(s, done.Plan)
 	})
 	m.proceed()
 }

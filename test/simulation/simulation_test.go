@@ -44,6 +44,7 @@ var mustReach = []string{
 	"in the way: a user's object", "in the way: another addon's object", "adopted with consent", "shared an object", "used a CRD as it is", "handed back",
 	"replaced an object that could not be changed", "an outage in the middle of a change", "a lost Secret changed nothing",
 	"a lost definition changed nothing", "a lost revision changed nothing", "an addon was rightly not woken",
+	"an addon was spared another's new spec",
 }
 
 func TestSimulation(t *testing.T) {

@@ -19,9 +19,12 @@ func (w *world) deliverWorks(cache *[]*stored) {
 		if slices.Contains(cached, changed) && slices.Contains(*cache, changed) {
 			continue
 		}
-		shared := neighbour.Concerned(shown(cached, changed.Name), shown(*cache, changed.Name))
+		reach := neighbour.ReachOf(shown(cached, changed.Name), shown(*cache, changed.Name))
 		for a := range woken {
-			woken[a] = woken[a] || shared || a == changed.addon
+			woken[a] = woken[a] || reach.Wakes(m.apart[a]) || a == changed.addon
+			if reach == neighbour.Sharers && !woken[a] {
+				w.total["an addon was spared another's new spec"]++
+			}
 		}
 	}
 	for a := range woken {
