@@ -21,13 +21,25 @@ func sharedRole(resource string) string {
 	return fmt.Sprintf(`{"apiVersion":"rbac.authorization.k8s.io/v1","kind":"ClusterRole","metadata":{"name":"readers"},"rules":[{"verbs":["get"],"resources":[%q]}]}`, resource)
 }
 
+// These releases have that role.
+const sharingRole, withOtherRules = 16, 17
+
 func (w *world) shipSharedRole(a int, namespace string) {
 	for _, a = range [][]int{{a}, {1 - a}, {a, 1 - a}}[w.dice.IntN(3)] {
-		if w.switchTo(a, []int{16, 16, 17}[w.dice.IntN(3)]); w.hub.mcas[a] == nil {
+		if w.switchTo(a, []int{sharingRole, sharingRole, withOtherRules}[w.dice.IntN(3)]); w.hub.mcas[a] == nil {
 			w.install(a, namespace)
 		}
 	}
 	w.aim = moment{roleShared, a, namespace}
+}
+
+// followSharedRole is an owner who let one addon change the role alone, and now makes the two alike. Only one of two that differ is restored.
+func (w *world) followSharedRole() {
+	if r := w.manager.releases; slices.Contains(r[:], sharingRole) && slices.Contains(r[:], withOtherRules) {
+		w.switchTo(slices.Index(r[:], withOtherRules), sharingRole)
+		w.settle()
+		w.clearAllWays()
+	}
 }
 
 // takeName is a user who creates an object that some version of the addon has too.

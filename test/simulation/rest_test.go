@@ -87,6 +87,7 @@ func (w *world) mend() {
 	}
 	w.settle()
 	w.clearAllWays()
+	w.followSharedRole()
 }
 
 // checkOutage takes the cluster away, unknown to the hub, in the middle of a sound change. Nothing may be given up for that.
