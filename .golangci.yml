@@ -105,6 +105,8 @@ linters:
           files: ["**/internal/neighbour/**", "!$test"]
           allow:
             - github.com/berth-addon/berth/pkg/guard
+            - github.com/berth-addon/berth/pkg/manifest
+            - github.com/berth-addon/berth/pkg/plan
             - github.com/berth-addon/berth/pkg/work
           deny: *the-rest
         render-and-source:
