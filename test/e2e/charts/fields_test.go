@@ -53,6 +53,18 @@ var _ = Describe("fields that others own", func() {
 			return found
 		}
 	}
+	// yields waits until the cluster applies the Deployment server-side. Before that, any write of the work undoes what others set.
+	yields := func(name string) {
+		GinkgoHelper()
+		Eventually(func(g Gomega) {
+			w, err := harness.Get[workv1.ManifestWork](world.Hub, elastic.Cluster, work.Name("elastic", work.Agent, "0"))()
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(work.Observe(w).Answered).To(BeTrue())
+			g.Expect(w.Spec.ManifestConfigs).To(ContainElement(And(
+				HaveField("ResourceIdentifier", And(HaveField("Resource", "deployments"), HaveField("Name", name))),
+				HaveField("UpdateStrategy", HaveValue(HaveField("Type", workv1.UpdateStrategyTypeServerSideApply))))))
+		}).Should(Succeed())
+	}
 	reporting := func(text string) OmegaMatcher { return HaveField("Feedback", ContainElement(HaveField("Text", text))) }
 	replicas := func(n int) OmegaMatcher { return HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(n))) }
 	secrets := func(names ...string) (refs []corev1.LocalObjectReference) {
@@ -74,10 +86,13 @@ var _ = Describe("fields that others own", func() {
 		Expect(elastic.Console()).To(ContainSubstring("%s/sloppy has an unknown field or a duplicate entry", namespace))
 
 		By("scaling and injecting")
+		yields("elastic")
 		scale("elastic", "kube-controller-manager", 4)
 		scale("fixed", "kube-controller-manager", 3)
+		yields("fixed")
 		harness.Edit(world.Managed, account, func(a *corev1.ServiceAccount) { a.ImagePullSecrets = secrets("first", "injected") })
 		harness.Edit(world.Managed, deployment("patched"), func(d *appsv1.Deployment) { d.Spec.Template.Spec.ImagePullSecrets = secrets("mirror") })
+		yields("patched")
 		Eventually(elastic.Console).Should(ContainSubstring("sets the replicas of Deployment %s/fixed.", namespace))
 		Eventually(entry("Deployment", "patched")).Should(reporting("mirror"))
 		Eventually(entry("ServiceAccount", "elastic")).Should(reporting("injected"))
