@@ -39,11 +39,15 @@ var _ = Describe("fields that others own", func() {
 		Expect(world.Managed.Client.SubResource("scale").Patch(context.Background(), harness.Must(deployment(name)), patch,
 			client.FieldOwner(manager), client.WithSubResourceBody(&autoscalingv1.Scale{}))).To(Succeed())
 	}
+	agentWork := func(g Gomega) *workv1.ManifestWork {
+		w, err := harness.Get[workv1.ManifestWork](world.Hub, elastic.Cluster, work.Name("elastic", work.Agent, "0"))()
+		g.Expect(err).NotTo(HaveOccurred())
+		return w
+	}
 	// entry returns a function that reads what the agent work knows of an object, once that is acknowledged.
 	entry := func(kind, name string) func(Gomega) work.Entry {
 		return func(g Gomega) (found work.Entry) {
-			w, err := harness.Get[workv1.ManifestWork](world.Hub, elastic.Cluster, work.Name("elastic", work.Agent, "0"))()
-			g.Expect(err).NotTo(HaveOccurred())
+			w := agentWork(g)
 			for _, e := range work.Observe(w).Entries {
 				if e.ID.Kind == kind && e.ID.Name == name {
 					found = e
@@ -57,8 +61,7 @@ var _ = Describe("fields that others own", func() {
 	yields := func(name string) {
 		GinkgoHelper()
 		Eventually(func(g Gomega) {
-			w, err := harness.Get[workv1.ManifestWork](world.Hub, elastic.Cluster, work.Name("elastic", work.Agent, "0"))()
-			g.Expect(err).NotTo(HaveOccurred())
+			w := agentWork(g)
 			g.Expect(work.Observe(w).Answered).To(BeTrue())
 			g.Expect(w.Spec.ManifestConfigs).To(ContainElement(And(
 				HaveField("ResourceIdentifier", And(HaveField("Resource", "deployments"), HaveField("Name", name))),
